@@ -1,0 +1,79 @@
+//! LaTeX that people write, in terms of what `math-core` knows.
+
+/// A built-in macro. A mission's own macro of that name comes first.
+pub fn definition(name: &str) -> Option<&'static str> {
+    Some(match &name[1..] {
+        "substack" => r"{\begin{subarray}{c}#1\end{subarray}}",
+        "mbox" | "hbox" | "textnormal" | "textup" | "textmd" => r"\text",
+        "textsl" => r"\textit",
+        "ensuremath" | "smash" | "mathclap" | "mathllap" | "mathrlap" | "vcenter" | "lefteqn" => "{#1}",
+        "shoveleft" | "shoveright" | "mathnormal" => "{#1}",
+        "textcolor" => r"{\color{#1}#2}",
+        "pmb" | "mathbold" => r"\boldsymbol",
+        "mathbbm" | "mathds" => r"\mathbb",
+        "ref" => r"\text{#1}",
+        "eqref" => r"\text{(#1)}",
+        "dotsc" | "dotso" | "mathellipsis" => r"\ldots",
+        "dotsb" | "dotsm" | "dotsi" => r"\cdots",
+        "varinjlim" => r"\mathop{\underrightarrow{\mathrm{lim}}}",
+        "varprojlim" => r"\mathop{\underleftarrow{\mathrm{lim}}}",
+        "varlimsup" => r"\mathop{\overline{\mathrm{lim}}}",
+        "varliminf" => r"\mathop{\underline{\mathrm{lim}}}",
+        "pod" => r"\quad(#1)",
+        "smallsetminus" => r"\setminus",
+        "lparen" => "(",
+        "rparen" => ")",
+        "cr" => r"\\",
+        ">" => r"\:",
+        "enskip" => r"\enspace",
+        "hfill" | "hfil" => r"\quad",
+        "nobreakspace" => "~",
+        "qed" | "qedsymbol" => r"\square",
+        "nonumber" | "notag" | "qedhere" | "relax" | "protect" | "allowbreak" | "nobreak"
+        | "displaybreak" | "xspace" | "strut" | "/" | "-" => "",
+        _ => return None,
+    })
+}
+
+/// What opens and closes an environment. None is numbered, since each formula is typeset alone.
+pub fn environment(name: &str) -> (String, String) {
+    let (known, columns) = match name.trim().trim_end_matches('*') {
+        "equation" | "displaymath" => return Default::default(),
+        "align" | "flalign" | "alignat" | "alignedat" | "split" => ("aligned", ""),
+        "gather" | "gathered" | "multline" | "multlined" => ("darray", "{cr}"),
+        "eqnarray" => ("darray", "{rclr}"),
+        "smallmatrix" => ("subarray", "{c}"),
+        "tabular" => ("array", ""),
+        other => (other, ""),
+    };
+    (format!(r"\begin{{{known}}}{columns}"), format!(r"\end{{{known}}}"))
+}
+
+pub fn counts_its_columns(environment: &str) -> bool {
+    environment.starts_with("align") && environment.trim_end_matches('*').ends_with("at")
+}
+
+pub fn is_length(text: &str) -> bool {
+    let amount = ["pt", "em", "ex", "mm", "cm", "in"].iter().find_map(|unit| text.trim().strip_suffix(unit));
+    amount.is_some_and(|amount| amount.trim().parse::<f32>().is_ok())
+}
+
+/// Why a command is not offered, where "unknown" would not help.
+pub fn refusal(command: &str) -> Option<String> {
+    let advice = match &command[1..] {
+        "def" | "gdef" | "let" | "newcommand" | "renewcommand" | "DeclareMathOperator" => {
+            "define macros in the mission record's `macros`"
+        }
+        "href" | "url" => "write a Markdown link beside the formula",
+        "xymatrix" | "tikz" => "attach the diagram as an image",
+        _ => return None,
+    };
+    Some(format!("`{command}` does not work in a formula: {advice}"))
+}
+
+/// The library's message as one of ours.
+pub fn reason(message: &str) -> String {
+    let message = message.trim_end_matches('.').replace('"', "`");
+    let (first, rest) = message.split_at(message.ceil_char_boundary(1));
+    first.to_lowercase() + rest
+}

@@ -1,0 +1,70 @@
+//! A formula as one line of Unicode.
+
+use super::mathml::{Part, parts};
+
+const RAISED: (&str, &str) = ("0123456789+−=()nikmdpx", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵏᵐᵈᵖˣ");
+const LOWERED: (&str, &str) = ("0123456789+−=()nijkmpx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₙᵢⱼₖₘₚₓ");
+
+/// Reads MathML aloud, as it were. A formula with rows has no such form.
+pub fn plain(mathml: &str) -> Option<String> {
+    let mut open = vec![Vec::new()];
+    for part in parts(mathml) {
+        let text = match part {
+            Part::Open { name: "mtable" | "mmultiscripts" | "menclose", .. } => return None,
+            Part::Open { name: "mfrac", attributes } if attributes.contains("linethickness") => return None,
+            Part::Open { .. } => {
+                open.push(Vec::new());
+                continue;
+            }
+            Part::Empty { attributes, .. } => if attributes.contains("width") { " " } else { "" }.to_owned(),
+            Part::Text(text) => text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"),
+            Part::Close(name) => element(name, &open.pop()?),
+        };
+        open.last_mut()?.push(text);
+    }
+    let text = open.pop()?.concat().replace(['\u{fe00}', '\u{fe01}', '\u{2061}'], "");
+    Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn element(name: &str, children: &[String]) -> String {
+    match (name, children) {
+        ("msub" | "munder", [base, below]) => format!("{}{}", base.trim_end(), script('_', below, LOWERED)),
+        ("mover", [base, accent]) if let Some(mark) = combining(accent, base) => format!("{base}{mark}"),
+        ("msup" | "mover", [base, above]) => format!("{}{}", base.trim_end(), script('^', above, RAISED)),
+        ("msubsup" | "munderover", [base, below, above]) => {
+            format!("{}{}{}", base.trim_end(), script('_', below, LOWERED), script('^', above, RAISED))
+        }
+        ("mfrac", [above, below]) => format!("({}/{})", grouped(above), grouped(below)),
+        ("msqrt", _) => format!("√{}", grouped(&children.concat())),
+        ("mroot", [base, index]) => format!("{}^(1/{})", grouped(base), grouped(index)),
+        ("mphantom", _) => String::new(),
+        ("mo", [name]) if name.len() > 1 && name.is_ascii() => format!(" {name} "),
+        ("mo", [sign]) if "=<>≤≥≠≡≈∈⊂⊆→↦⇒⇔".contains(sign) => format!(" {sign} "),
+        _ => children.concat(),
+    }
+}
+
+fn combining(accent: &str, base: &str) -> Option<char> {
+    (base.chars().count() == 1).then_some(())?;
+    match accent.chars().next()? {
+        mark @ ('\u{300}'..='\u{36f}' | '\u{20d0}'..='\u{20ff}') => Some(mark),
+        '^' | 'ˆ' => Some('\u{302}'),
+        '~' | '˜' => Some('\u{303}'),
+        '¯' | '‾' | 'ˉ' => Some('\u{304}'),
+        _ => None,
+    }
+}
+
+fn script(sign: char, text: &str, (from, to): (&str, &str)) -> String {
+    let small = |c: char| {
+        if "′″‴".contains(c) { Some(c) } else { to.chars().nth(from.chars().position(|f| f == c)?) }
+    };
+    let tight = text.replace(' ', "");
+    tight.chars().map(small).collect::<Option<_>>().unwrap_or_else(|| format!("{sign}{}", grouped(text)))
+}
+
+fn grouped(text: &str) -> String {
+    let text = text.trim();
+    let whole = text.chars().count() == 1 || text.bytes().all(|byte| byte.is_ascii_digit());
+    if whole { text.to_owned() } else { format!("({text})") }
+}

@@ -1,0 +1,65 @@
+//! Search terms. `fold` in `templates/search.js` does the same to a query.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// The runs of letters and digits in a text, in lower case and without accents.
+pub fn words(text: &str) -> impl Iterator<Item = String> {
+    let mut found = Vec::new();
+    each_word(text, |word| found.push(word.to_owned()));
+    found.into_iter()
+}
+
+/// Visits what [`words`] returns, without an allocation for each.
+pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
+    let mut word = String::new();
+    let mut end = |word: &mut String| {
+        if !word.is_empty() {
+            visit(word);
+            word.clear();
+        }
+    };
+    for typed in text.chars() {
+        if typed.is_ascii_alphanumeric() {
+            word.push(typed.to_ascii_lowercase());
+        } else if typed.is_ascii() {
+            end(&mut word);
+        } else {
+            for letter in typed.nfkd().flat_map(char::to_lowercase).filter(|&c| !is_combining_mark(c)) {
+                match respelt(letter) {
+                    Some(plain) => word.push_str(plain),
+                    None if !letter.is_alphanumeric() => end(&mut word),
+                    None if is_a_word_alone(letter) => {
+                        end(&mut word);
+                        word.push(letter);
+                        end(&mut word);
+                    }
+                    None => word.push(letter),
+                }
+            }
+        }
+    }
+    end(&mut word);
+}
+
+/// Letters that Unicode does not decompose.
+fn respelt(letter: char) -> Option<&'static str> {
+    Some(match letter {
+        'ß' => "ss",
+        'æ' => "ae",
+        'œ' => "oe",
+        'þ' => "th",
+        'ł' => "l",
+        'ø' => "o",
+        'đ' | 'ð' => "d",
+        'ħ' => "h",
+        'ı' => "i",
+        'ς' => "σ",
+        _ => return None,
+    })
+}
+
+/// Chinese and Japanese put no spaces between words.
+fn is_a_word_alone(letter: char) -> bool {
+    matches!(letter, '\u{3040}'..='\u{9fff}')
+}
