@@ -147,6 +147,17 @@ fn mask(body: &str, pieces: &[Piece]) -> String {
     masked
 }
 
+/// Punctuation joins the formula before it, or a browser may start a line with it.
+fn push_prose(out: &mut String, text: &str) {
+    let rest = text.trim_start_matches([',', '.', ';', ':', ')', '?', '!']);
+    if rest.len() < text.len() && out.ends_with("</math>") {
+        out.truncate(out.len() - "</math>".len());
+        out.extend(["<mtext>", &text[..text.len() - rest.len()], "</mtext></math>"]);
+        return push_escaped(out, rest);
+    }
+    push_escaped(out, text);
+}
+
 fn push_source(out: &mut String, source: &str, reason: &str) {
     let _ = write!(out, r#"<code class="unset" title="{}">{}</code>"#, escape(reason), escape(source));
 }
@@ -260,7 +271,7 @@ impl<'a> Renderer<'a> {
         for (index, part) in text.split(MARK).enumerate() {
             match self.take(index, part) {
                 Some(piece) => self.show(piece, &mut out),
-                None => push_escaped(&mut out, part),
+                None => push_prose(&mut out, part),
             }
         }
         Event::InlineHtml(out.into())

@@ -19,6 +19,10 @@ pub fn definition(name: &str) -> Option<&'static str> {
         "varprojlim" => r"\mathop{\underleftarrow{\mathrm{lim}}}",
         "varlimsup" => r"\mathop{\overline{\mathrm{lim}}}",
         "varliminf" => r"\mathop{\underline{\mathrm{lim}}}",
+        "boxed" => r"{\begin{darray}{|c|}\hline#1\\\hline\end{darray}}",
+        "fbox" => r"\boxed{\text{#1}}",
+        "mathsection" => r"\text{\S}",
+        "colon" => r"\mathpunct{:}\,",
         "pod" => r"\quad(#1)",
         "smallsetminus" => r"\setminus",
         "lparen" => "(",
@@ -51,6 +55,22 @@ pub fn environment(name: &str) -> (String, String) {
 
 pub fn counts_its_columns(environment: &str) -> bool {
     environment.starts_with("align") && environment.trim_end_matches('*').ends_with("at")
+}
+
+/// Whether a command changes all that follows it in its group.
+pub fn is_declaration(command: &str) -> bool {
+    command.ends_with("style") || command == r"\color"
+}
+
+pub fn is_infix(command: &str) -> bool {
+    matches!(&command[1..], "over" | "atop" | "choose" | "brace" | "brack")
+}
+
+/// The commands that people give an argument without braces, as in `\mathbb Z`.
+pub fn takes_an_argument(command: &str) -> bool {
+    [r"\math", r"\text", r"\bar", r"\hat", r"\tilde", r"\overline"]
+        .iter()
+        .any(|name| command.starts_with(name))
 }
 
 pub fn is_length(text: &str) -> bool {

@@ -9,6 +9,7 @@ use crate::text::macros::tokens;
 pub fn expand(tex: &str, display: bool, macros: &Macros) -> Result<String, String> {
     let mut expander = Expander {
         macros,
+        display,
         unread: Vec::with_capacity(tex.len().min(MAX_TOKENS)),
         fuel: MAX_TOKENS,
         out: String::with_capacity(tex.len() + 16),
@@ -21,7 +22,8 @@ pub fn expand(tex: &str, display: bool, macros: &Macros) -> Result<String, Strin
     if expander.put_back_tag(None)? {
         expander.run()?;
     }
-    let Expander { mut out, table, .. } = expander;
+    let Expander { mut out, mut table, .. } = expander;
+    table.end_cell(&mut out);
     // People also write rows and columns with no environment around them.
     let environment = match table {
         Table { widest: 1.., .. } => "aligned",
@@ -35,6 +37,7 @@ pub fn expand(tex: &str, display: bool, macros: &Macros) -> Result<String, Strin
 
 struct Expander<'a> {
     macros: &'a Macros,
+    display: bool,
     /// The next token is the last.
     unread: Vec<&'a str>,
     fuel: usize,
@@ -54,6 +57,9 @@ struct Table<'a> {
     rows: usize,
     column: usize,
     widest: usize,
+    /// Where this cell starts in the output, and how many braces must be closed at its end.
+    cell: usize,
+    added_braces: usize,
     /// This row's `\tag`, which waits for the row's end.
     tag: Vec<&'a str>,
     /// Where each earlier tag starts in the output, and in which column.
@@ -61,6 +67,10 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
+    fn end_cell(&mut self, out: &mut String) {
+        out.extend(std::iter::repeat_n('}', std::mem::take(&mut self.added_braces)));
+    }
+
     /// Moves the tags to a column of their own, and drops a last `\\`, of which TeX makes no row.
     fn finish(&self, out: &mut String) {
         for &(start, column) in self.tags.iter().rev() {
@@ -154,12 +164,21 @@ impl<'a> Expander<'a> {
             }
             "{" | r"\left" => self.depth += 1,
             "}" | r"\right" => self.depth = self.depth.saturating_sub(1),
-            "&" => self.new_column()?,
+            "&" => return self.new_column(),
             _ if !token.starts_with('\\') => {}
             "\\\n" | "\\\r" | "\\\t" | "\\" => return self.primitive(r"\ "),
             r"\\" => return self.new_row(),
             r"\begin" => return self.begin(),
             r"\end" => return self.end(),
+            r"\mathop" => return self.operator(),
+            r"\hline" | r"\hdashline" => self.table.cell = self.out.len() + token.len(),
+            r"\linebreak" | r"\nolinebreak" if self.eat("[") => return self.until("]").map(drop),
+            r"\linebreak" | r"\nolinebreak" => return Ok(()),
+            // The library would let these reach past the end of their cell.
+            _ if self.depth == self.table.depth && dialect::is_declaration(token) => {
+                self.brace(self.out.len())
+            }
+            _ if self.depth == self.table.depth && dialect::is_infix(token) => self.brace(self.table.cell),
             r"\tag" => return self.read_tag(),
             r"\label" => return self.argument(token).map(drop),
             r"\operatorname" if self.eat("*") => return self.primitive(r"\operatornamewithlimits"),
@@ -173,10 +192,22 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
+    fn brace(&mut self, from: usize) {
+        self.out.insert(from, '{');
+        self.table.added_braces += 1;
+    }
+
+    fn start_cell(&mut self, separator: &str) {
+        self.table.end_cell(&mut self.out);
+        self.out.push_str(separator);
+        self.table.cell = self.out.len();
+    }
+
     fn new_column(&mut self) -> Result<(), String> {
         if self.depth != self.table.depth {
             return Err(r"`&` is inside braces or `\left`; `\&` prints one".into());
         }
+        self.start_cell("&");
         self.table.column += 1;
         self.table.widest = self.table.widest.max(self.table.column);
         match self.table.widest < MAX_COLUMNS {
@@ -200,7 +231,7 @@ impl<'a> Expander<'a> {
                 self.put_back(["["].into_iter().chain(gap).chain(["]"]))?;
             }
         }
-        self.write(r"\\");
+        self.start_cell(r"\\");
         Ok(())
     }
 
@@ -209,11 +240,14 @@ impl<'a> Expander<'a> {
         if dialect::counts_its_columns(&name) {
             self.argument(&name)?;
         }
-        let (opener, _) = dialect::environment(&name);
+        let (mut opener, _) = dialect::environment(&name);
+        if opener.ends_with("array}") {
+            opener = format!("{opener}{{{}}}", self.argument(&name)?.concat().replace("@{}", ""));
+        }
         if !opener.is_empty() {
             let table = Table { depth: self.depth, ..Table::default() };
             self.outer_tables.push(std::mem::replace(&mut self.table, table));
-            self.out.push_str(&opener);
+            self.start_cell(&opener);
         }
         Ok(())
     }
@@ -225,6 +259,7 @@ impl<'a> Expander<'a> {
         let (_, closer) = dialect::environment(&self.argument(r"\end")?.concat());
         if !closer.is_empty() {
             let outer = self.outer_tables.pop().ok_or(r"an `\end` has no `\begin`")?;
+            self.table.end_cell(&mut self.out);
             std::mem::replace(&mut self.table, outer).finish(&mut self.out);
             self.out.push_str(&closer);
         }
@@ -244,8 +279,46 @@ impl<'a> Expander<'a> {
         if tag.is_empty() {
             return Ok(false);
         }
+        self.table.end_cell(&mut self.out);
         self.table.tags.push((self.out.len(), self.table.column));
         self.put_back(tag.into_iter().chain(end)).map(|()| true)
+    }
+
+    /// The library's `\mathop` only adds space, so scripts and limits go inside it.
+    fn operator(&mut self) -> Result<(), String> {
+        let group = |tokens: &[&'a str]| [&["{"], tokens, &["}"]].concat();
+        let (mut operator, mut scripts) = (group(&self.argument(r"\mathop")?), Vec::new());
+        let mut limits = self.display;
+        for _ in 0..4 {
+            self.skip_spaces();
+            let is_suffix = |token: &mut &str| matches!(*token, "_" | "^" | r"\limits" | r"\nolimits");
+            match self.unread.pop_if(is_suffix) {
+                None => break,
+                Some(sign @ ("_" | "^")) if limits => {
+                    let set = if sign == "_" { r"\underset" } else { r"\overset" };
+                    operator = group(&[vec![set], group(&self.script(sign)?), operator].concat());
+                }
+                Some(sign @ ("_" | "^")) => scripts.extend([vec![sign], group(&self.script(sign)?)].concat()),
+                Some(switch) => limits = switch == r"\limits",
+            }
+        }
+        self.write(r"\mathop");
+        self.put_back(group(&[operator, scripts].concat()))
+    }
+
+    /// A script may be a command with its arguments, as in `_\mathcal{O}`.
+    fn script(&mut self, sign: &str) -> Result<Vec<&'a str>, String> {
+        self.skip_spaces();
+        let is_command = self.unread.last().is_some_and(|token| token.starts_with('\\'));
+        let mut script = self.argument(sign)?;
+        let takes_one = is_command && dialect::takes_an_argument(script[0]);
+        if takes_one {
+            self.skip_spaces();
+        }
+        while is_command && (self.unread.last() == Some(&"{") || (takes_one && script.len() == 1)) {
+            script.extend(["{"].into_iter().chain(self.argument(sign)?).chain(["}"]));
+        }
+        Ok(script)
     }
 
     /// The library has no maths inside text, so `\text{if $x$ is}` becomes `{\text{if }x\text{ is}}`.

@@ -6,6 +6,10 @@
 /// Browsers stop nesting elements at 512.
 const MAX_NESTING: usize = 256;
 
+/// A line may break after one of these, once so many symbols have passed since the last such place.
+const BREAKS: [char; 16] = ['=', '<', '≤', '≥', '≠', '≡', '≅', '≪', '⊂', '⊆', '→', '↦', '≔', '+', '−', ','];
+const UNBROKEN_SYMBOLS: usize = 10;
+
 pub enum Part<'a> {
     Open { name: &'a str, attributes: &'a str },
     Empty { name: &'a str, attributes: &'a str },
@@ -43,7 +47,9 @@ pub fn parts(mut mathml: &str) -> impl Iterator<Item = Part<'_>> {
 pub fn tidy(mathml: &str, display: bool) -> Result<String, String> {
     let refused = || "the formula holds something that looks like markup".to_owned();
     let mut out = String::with_capacity(mathml.len() + 48);
+    // Each open element, and where it starts in the output.
     let mut open = Vec::new();
+    let (mut symbols, mut may_break) = (0, false);
     if display {
         out.push_str(r#"<span class="display" tabindex="0">"#);
     }
@@ -53,25 +59,66 @@ pub fn tidy(mathml: &str, display: bool) -> Result<String, String> {
                 if !is_element(name) || !are_attributes(attributes) {
                     return Err(refused());
                 }
-                out.extend(["<", name, attributes]);
+                // Browsers break no line inside a formula, so a long one becomes several.
+                if may_break && open.len() == 1 && !display && symbols >= UNBROKEN_SYMBOLS {
+                    out.push_str("</math><wbr><math>");
+                    symbols = 0;
+                }
+                may_break = false;
+                let start = out.len();
+                out.extend(["<", name, shorter(attributes)]);
                 if let Part::Empty { .. } = part {
                     out.push('/');
                 } else if open.len() == MAX_NESTING {
                     return Err(format!("the formula nests more than {MAX_NESTING} deep"));
                 } else {
-                    open.push(name);
+                    open.push((name, start));
                 }
                 out.push('>');
             }
-            Part::Close(name) if open.pop() == Some(name) => out.extend(["</", name, ">"]),
-            Part::Close(_) => return Err(refused()),
-            Part::Text(text) => push_text(&mut out, text),
+            Part::Close(name) => {
+                let (_, start) = open.pop_if(|(opened, _)| *opened == name).ok_or_else(refused)?;
+                close(&mut out, name, start);
+            }
+            Part::Text(text) => {
+                push_text(&mut out, text);
+                symbols += text.chars().count();
+                may_break = open.len() == 2 && (text.ends_with(BREAKS) || text == "&gt;");
+            }
         }
     }
     if display {
         out.push_str("</span>");
     }
     if open.is_empty() { Ok(out) } else { Err(refused()) }
+}
+
+/// Ends the element that begins at `start`, in the shortest way that looks the same.
+fn close(out: &mut String, name: &str, start: usize) {
+    const WRAPPER: &str = "<mrow><mspace/>";
+    const TIGHT: &str = r#"<mo stretchy="false" lspace="0" rspace="0">"#;
+    let element = &out[start..];
+    let wrapped = element.strip_prefix(WRAPPER).and_then(|inside| inside.strip_suffix("</mi>"));
+    if wrapped.is_some_and(|inside| inside.starts_with("<mi") && inside.rfind('<') == Some(0)) {
+        out.replace_range(start..start + WRAPPER.len(), "");
+    } else if matches!(element.strip_prefix(TIGHT), Some("|" | "‖")) {
+        out.replace_range(start..start + TIGHT.len(), "<mi>");
+        out.push_str("</mi>");
+    } else if matches!(element.strip_prefix("<mo>"), Some("′" | "″" | "‴")) {
+        out.insert_str(start + "<mo".len(), r#" class="p""#);
+        out.push_str("</mo>");
+    } else {
+        out.extend(["</", name, ">"]);
+    }
+}
+
+/// The commonest styles are classes in `templates/math.css`.
+fn shorter(attributes: &str) -> &str {
+    match attributes {
+        r#" style="text-align: right;justify-items: end;padding-right: 0;""# => r#" class="r""#,
+        r#" style="text-align: left;justify-items: start;padding-left: 0;""# => r#" class="l""#,
+        other => other,
+    }
 }
 
 /// Escapes what the library left unescaped.

@@ -29,7 +29,7 @@ pub fn plain(mathml: &str) -> Option<String> {
 fn element(name: &str, children: &[String]) -> String {
     match (name, children) {
         ("msub" | "munder", [base, below]) => format!("{}{}", base.trim_end(), script('_', below, LOWERED)),
-        ("mover", [base, accent]) if let Some(mark) = combining(accent, base) => format!("{base}{mark}"),
+        ("mover", [base, accent]) if let Some(accented) = accented(base, accent) => accented,
         ("msup" | "mover", [base, above]) => format!("{}{}", base.trim_end(), script('^', above, RAISED)),
         ("msubsup" | "munderover", [base, below, above]) => {
             format!("{}{}{}", base.trim_end(), script('_', below, LOWERED), script('^', above, RAISED))
@@ -44,15 +44,17 @@ fn element(name: &str, children: &[String]) -> String {
     }
 }
 
-fn combining(accent: &str, base: &str) -> Option<char> {
-    (base.chars().count() == 1).then_some(())?;
-    match accent.chars().next()? {
-        mark @ ('\u{300}'..='\u{36f}' | '\u{20d0}'..='\u{20ff}') => Some(mark),
-        '^' | 'ˆ' => Some('\u{302}'),
-        '~' | '˜' => Some('\u{303}'),
-        '¯' | '‾' | 'ˉ' => Some('\u{304}'),
-        _ => None,
-    }
+fn accented(base: &str, accent: &str) -> Option<String> {
+    let mark = match accent {
+        "ˆ" | "\u{302}" => '\u{302}',
+        "˜" | "~" => '\u{303}',
+        "¯" | "\u{332}" => '\u{305}',
+        "˙" => '\u{307}',
+        "´" | "ˊ" => '\u{301}',
+        "\u{20d7}" => '\u{20d7}',
+        _ => return None,
+    };
+    Some(format!("{}{mark}", grouped(base)))
 }
 
 fn script(sign: char, text: &str, (from, to): (&str, &str)) -> String {
