@@ -1,0 +1,38 @@
+//! Markup as a type of its own. Templates escape every string but these, so none of them needs `| safe`.
+
+use std::fmt;
+
+use serde::Serialize;
+use tera::Value;
+
+use crate::text::escape;
+
+/// Cheap to clone.
+#[derive(Clone, Serialize)]
+#[serde(transparent)]
+pub struct Html(Value);
+
+impl Html {
+    /// For markup in which all of a record's text has been escaped.
+    pub fn trusted(markup: &str) -> Self {
+        Self(Value::safe_string(markup))
+    }
+
+    pub fn text(text: &str) -> Self {
+        Self::trusted(&escape(text))
+    }
+
+    pub fn code(text: &str) -> Self {
+        Self::trusted(&format!("<code>{}</code>", escape(text)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str().unwrap_or_default()
+    }
+}
+
+impl fmt::Display for Html {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
