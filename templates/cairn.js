@@ -1,0 +1,172 @@
+// On every page: previews of claims, the "/" key, and what search and the map share.
+// These are plain scripts because browsers load no module from file://.
+/* exported cairn */
+"use strict";
+
+const cairn = (() => {
+  const root = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+  /** Names the hidden frames that previews come from. */
+  const FRAME = "cairn-preview";
+  const DELAY = 250;
+  /** @type {Record<string, string>} */
+  const RESPELT = {
+    ß: "ss",
+    æ: "ae",
+    œ: "oe",
+    þ: "th",
+    ł: "l",
+    ø: "o",
+    đ: "d",
+    ð: "d",
+    ħ: "h",
+    ı: "i",
+    ς: "σ",
+  };
+
+  /**
+   * The terms of a text, as `text::words` finds them for the index.
+   * @param {string} text
+   * @returns {string[]}
+   */
+  function words(text) {
+    const bare = text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
+    const respelt = bare.replace(/[^ -~]/g, (letter) => RESPELT[letter] ?? letter);
+    return respelt.replace(/[\u3040-\u9fff]/g, " $& ").match(/[\p{Alphabetic}\p{N}]+/gu) ?? [];
+  }
+
+  /**
+   * @template {keyof HTMLElementTagNameMap} Tag
+   * @param {Tag} tag
+   * @param {Partial<HTMLElementTagNameMap[NoInfer<Tag>]>} properties
+   * @param {...(Node | string)} children Strings stay text.
+   */
+  function element(tag, properties, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+  }
+
+  /**
+   * @template {HTMLElement} Type
+   * @param {string} id
+   * @param {new () => Type} type
+   */
+  function byId(id, type) {
+    const found = document.getElementById(id);
+    if (found instanceof type) return found;
+    throw new Error(`The template has no ${type.name} with the id "${id}".`);
+  }
+
+  /** @param {string} word */
+  const standing = (word) => element("span", { className: `standing ${word}` }, word);
+
+  /** @param {string} path From the site's root. */
+  const url = (path) =>
+    new URL(path.split("/").map(encodeURIComponent).join("/").replaceAll("%40", "@"), root).href;
+
+  /** @type {Map<string, Promise<string>>} */
+  const statements = new Map();
+
+  /**
+   * The markup of a claim's statement, with its standing, scope and assumptions; empty if the page has none.
+   * From file:// no script may read another page, so the page is opened unseen, and sends it.
+   * @param {string} address
+   */
+  function statement(address) {
+    const page = address.split("#")[0];
+    /** @type {Promise<string>} */
+    const markup =
+      statements.get(page) ??
+      new Promise((resolve) => {
+        const frame = element("iframe", { name: FRAME, src: page, hidden: true });
+        const listening = new AbortController();
+        const finish = (/** @type {string} */ sent) => {
+          listening.abort();
+          frame.remove();
+          resolve(sent);
+        };
+        addEventListener(
+          "message",
+          (event) => {
+            if (event.source === frame.contentWindow) finish(event.data);
+          },
+          { signal: listening.signal },
+        );
+        frame.onload = () => setTimeout(finish, 2000, "");
+        document.body.append(frame);
+      });
+    statements.set(page, markup);
+    return markup;
+  }
+
+  function sendStatement() {
+    const shown = document.getElementById("statement");
+    for (const part of shown ? [shown, ...shown.querySelectorAll("*")] : []) {
+      part.removeAttribute("id");
+      for (const name of ["href", "src"].filter((each) => part.hasAttribute(each))) {
+        part.setAttribute(name, new URL(part.getAttribute(name) ?? "", location.href).href);
+      }
+    }
+    // The copy is no landmark of the page that shows it.
+    shown?.removeAttribute("aria-label");
+    parent.postMessage(shown?.outerHTML ?? "", location.protocol === "file:" ? "*" : location.origin);
+  }
+
+  const preview = element("div", { id: "preview", role: "tooltip", tabIndex: -1 });
+  /** @type {Element | null} */
+  let previewed = null;
+  let timer = 0;
+
+  /** @param {Element | null} link */
+  async function showPreview(link) {
+    if (link === previewed) return;
+    previewed?.removeAttribute("aria-describedby");
+    preview.remove();
+    previewed = link;
+    const markup = link && (await statement(new URL(link.getAttribute("href") ?? "", location.href).href));
+    if (!markup || link !== previewed || !link.isConnected) return;
+    preview.innerHTML = markup;
+    (document.querySelector("main") ?? document.body).append(preview);
+    link.setAttribute("aria-describedby", preview.id);
+    placePreview(link.getBoundingClientRect());
+  }
+
+  /**
+   * Under the link, or over it if only there is room. It is never cut short: its end may be a qualification.
+   * @param {DOMRect} link
+   */
+  function placePreview(link) {
+    const { offsetWidth: width, offsetHeight: height } = preview;
+    const above = link.bottom + height + 12 > innerHeight && link.top > height + 12;
+    const left = Math.max(8, Math.min(link.left, document.documentElement.clientWidth - width - 8));
+    preview.style.left = `${scrollX + left}px`;
+    preview.style.top = `${scrollY + (above ? link.top - height - 6 : link.bottom + 6)}px`;
+  }
+
+  /** @param {Event} event */
+  function attend(event) {
+    if (event instanceof PointerEvent && event.pointerType === "touch") return;
+    const target = /** @type {Element} */ (event.target);
+    clearTimeout(timer);
+    if (!preview.contains(target)) timer = setTimeout(showPreview, DELAY, target.closest("a.claim"));
+  }
+
+  if (window.name === FRAME && parent !== window) {
+    sendStatement();
+  } else {
+    document.addEventListener("pointerover", attend);
+    document.addEventListener("focusin", attend);
+    document.addEventListener("keydown", (event) => {
+      const typing = /** @type {Element} */ (event.target).matches("input:not([type=checkbox]), textarea");
+      if (event.key === "Escape") {
+        clearTimeout(timer);
+        showPreview(null);
+      } else if (event.key === "/" && !typing && !event.ctrlKey && !event.metaKey) {
+        event.preventDefault();
+        [...document.querySelectorAll("input")].findLast((input) => input.type === "search")?.focus();
+      }
+    });
+  }
+
+  return { byId, element, showPreview, standing, statement, url, words };
+})();
