@@ -37,12 +37,13 @@ const cairn = (() => {
   /**
    * @template {keyof HTMLElementTagNameMap} Tag
    * @param {Tag} tag
-   * @param {Partial<HTMLElementTagNameMap[NoInfer<Tag>]>} properties
+   * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
    * @param {...(Node | string)} children Strings stay text.
+   * @returns {HTMLElementTagNameMap[Tag]}
    */
   function element(tag, properties, ...children) {
-    const made = Object.assign(document.createElement(tag), properties);
-    made.append(...children);
+    const made = document.createElement(tag);
+    Object.assign(made, properties).append(...children);
     return made;
   }
 

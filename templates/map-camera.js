@@ -90,10 +90,12 @@ class Camera {
     for (let round = 0; round < 4; round++) {
       this.project(claims);
       const { centre, size } = Graph.bounds(claims.map(({ x, y }) => [x, y, 0]));
-      this.pan(this.width / 2 - centre[0], (this.height - 30) / 2 - centre[1]);
+      this.pan(this.width / 2 - centre[0], this.height / 2 - centre[1]);
       const room = [Math.max(this.width * 0.82, this.width - 160), Math.max(this.height - 110, 1)];
       this.zoom = Math.min(1.3, this.zoom * Math.min(room[0] / size[0], room[1] / size[1])) || 1;
     }
+    // The buttons are at the foot.
+    this.pan(0, -15);
     this.#farthest = this.zoom / 3;
   }
 

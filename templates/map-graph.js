@@ -76,10 +76,8 @@ class Graph {
     }
     const widest = [...rows.values()].reduce((most, row) => Math.max(most, row.length), 0);
     const { size } = Graph.bounds(claims.map((claim) => claim.home));
-    const shrink = Math.min(
-      1,
-      (Math.max(widest, Math.sqrt(claims.length)) * Graph.COLUMN * 1.5) / (size[0] + 1),
-    );
+    const width = Math.max(widest * Graph.COLUMN, rows.size * Graph.ROW) * 1.4;
+    const shrink = Math.min(1, width / (size[0] + 1));
     [...rows.values()].forEach((row, level) => {
       let edge = -Infinity;
       const across = row.map(({ home }) => (edge = Math.max(edge + Graph.COLUMN, home[0] * shrink)));

@@ -7,6 +7,8 @@ mod macros;
 mod markdown;
 mod math;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::ops::Range;

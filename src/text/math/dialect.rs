@@ -6,7 +6,7 @@ pub fn definition(name: &str) -> Option<&'static str> {
         "substack" => r"{\begin{subarray}{c}#1\end{subarray}}",
         "mbox" | "hbox" | "textnormal" | "textup" | "textmd" => r"\text",
         "textsl" => r"\textit",
-        "ensuremath" | "smash" | "mathclap" | "mathllap" | "mathrlap" | "vcenter" | "lefteqn" => "{#1}",
+        "ensuremath" | "mathclap" | "mathllap" | "mathrlap" | "vcenter" | "lefteqn" => "{#1}",
         "shoveleft" | "shoveright" | "mathnormal" => "{#1}",
         "textcolor" => r"{\color{#1}#2}",
         "pmb" | "mathbold" => r"\boldsymbol",
@@ -23,6 +23,15 @@ pub fn definition(name: &str) -> Option<&'static str> {
         "fbox" => r"\boxed{\text{#1}}",
         "mathsection" => r"\text{\S}",
         "colon" => r"\mathpunct{:}\,",
+        "intertext" | "shortintertext" => r"\text{#1}\\",
+        "nicefrac" | "sfrac" => "{{}^{#1}/_{#2}}",
+        "textsuperscript" => r"{}^{\text{#1}}",
+        "widebar" => r"\overline",
+        "operatornamewithlimits" => r"\operatorname*",
+        "Longmapsto" => r"\mathrel{⟾}",
+        "mapsfrom" => r"\mathrel{↤}",
+        "longhookrightarrow" => r"\xhookrightarrow{\quad}",
+        "iddots" => r"\mathinner{⋰}",
         "pod" => r"\quad(#1)",
         "smallsetminus" => r"\setminus",
         "lparen" => "(",
@@ -33,8 +42,8 @@ pub fn definition(name: &str) -> Option<&'static str> {
         "hfill" | "hfil" => r"\quad",
         "nobreakspace" => "~",
         "qed" | "qedsymbol" => r"\square",
-        "nonumber" | "notag" | "qedhere" | "relax" | "protect" | "allowbreak" | "nobreak"
-        | "displaybreak" | "xspace" | "strut" | "/" | "-" => "",
+        "nonumber" | "notag" | "qedhere" | "relax" | "protect" | "allowbreak" | "nobreak" | "xspace"
+        | "strut" | "/" | "-" => "",
         _ => return None,
     })
 }
@@ -73,9 +82,35 @@ pub fn takes_an_argument(command: &str) -> bool {
         .any(|name| command.starts_with(name))
 }
 
+pub fn sizes_a_delimiter(command: &str) -> bool {
+    matches!(command, r"\left" | r"\middle" | r"\right")
+        || matches!(
+            command.strip_suffix(['l', 'r', 'm']).unwrap_or(command),
+            r"\big" | r"\Big" | r"\bigg" | r"\Bigg"
+        )
+}
+
+pub fn takes_an_option(environment: &str) -> bool {
+    matches!(environment, "aligned" | "gathered" | "array") || environment.ends_with("matrix*")
+}
+
+pub fn is_position_or_penalty(text: &str) -> bool {
+    matches!(text, "t" | "b" | "c" | "l" | "r" | "0" | "1" | "2" | "3" | "4")
+}
+
 pub fn is_length(text: &str) -> bool {
     let amount = ["pt", "em", "ex", "mm", "cm", "in"].iter().find_map(|unit| text.trim().strip_suffix(unit));
     amount.is_some_and(|amount| amount.trim().parse::<f32>().is_ok())
+}
+
+/// A token inside `\text`, where the library knows fewer.
+pub fn in_text(token: &str) -> &str {
+    match token {
+        r"\," | r"\:" | r"\;" | r"\quad" | r"\qquad" => "~",
+        r"\!" => r"\relax",
+        r"\dots" | r"\ldots" => "…",
+        other => other,
+    }
 }
 
 /// Why a command is not offered, where "unknown" would not help.

@@ -1,23 +1,21 @@
 //! Expands a mission's macros, and respells what `math-core` lacks.
 
 use super::dialect;
-use super::{MAX_COLUMNS, MAX_DEPTH, MAX_TOKENS};
+use super::input::{Input, group};
+use super::{MAX_COLUMNS, MAX_DEPTH};
 use crate::text::Macros;
-use crate::text::macros::tokens;
 
 /// The formula as the library should read it.
 pub fn expand(tex: &str, display: bool, macros: &Macros) -> Result<String, String> {
     let mut expander = Expander {
         macros,
         display,
-        unread: Vec::with_capacity(tex.len().min(MAX_TOKENS)),
-        fuel: MAX_TOKENS,
+        input: Input::new(tex)?,
         out: String::with_capacity(tex.len() + 16),
         depth: 0,
         table: Table::default(),
         outer_tables: Vec::new(),
     };
-    expander.put_back(tokens(tex))?;
     expander.run()?;
     if expander.put_back_tag(None)? {
         expander.run()?;
@@ -38,9 +36,7 @@ pub fn expand(tex: &str, display: bool, macros: &Macros) -> Result<String, Strin
 struct Expander<'a> {
     macros: &'a Macros,
     display: bool,
-    /// The next token is the last.
-    unread: Vec<&'a str>,
-    fuel: usize,
+    input: Input<'a>,
     out: String,
     /// How many braces and `\left`s are open.
     depth: usize,
@@ -84,69 +80,14 @@ impl Table<'_> {
 
 impl<'a> Expander<'a> {
     fn run(&mut self) -> Result<(), String> {
-        while let Some(token) = self.unread.pop() {
+        while let Some(token) = self.input.next() {
             let definition = || self.macros.get(token).or_else(|| dialect::definition(token));
             match token.starts_with('\\').then(definition).flatten() {
-                Some(body) => self.call(token, body)?,
+                Some(body) => self.input.call(token, body)?,
                 None => self.primitive(token)?,
             }
         }
         Ok(())
-    }
-
-    fn put_back(&mut self, tokens: impl IntoIterator<Item = &'a str>) -> Result<(), String> {
-        let start = self.unread.len();
-        self.unread.extend(tokens.into_iter().take(self.fuel + 1));
-        self.unread[start..].reverse();
-        self.fuel = self.fuel.checked_sub(self.unread.len() - start).ok_or_else(|| {
-            format!("the formula grows past {MAX_TOKENS} tokens: split it, or see if a macro calls itself")
-        })?;
-        Ok(())
-    }
-
-    fn skip_spaces(&mut self) {
-        while self.unread.pop_if(|token| token.trim_ascii().is_empty()).is_some() {}
-    }
-
-    fn eat(&mut self, expected: &str) -> bool {
-        self.unread.pop_if(|token| *token == expected).is_some()
-    }
-
-    /// The next token, or what the next braces hold.
-    fn argument(&mut self, command: &str) -> Result<Vec<&'a str>, String> {
-        self.skip_spaces();
-        match self.unread.pop() {
-            Some("{") => self.until("}"),
-            None | Some("}") => Err(format!("`{command}` lacks an argument")),
-            Some(token) => Ok(vec![token]),
-        }
-    }
-
-    fn until(&mut self, closer: &str) -> Result<Vec<&'a str>, String> {
-        let (mut read, mut depth) = (Vec::new(), 0);
-        while let Some(token) = self.unread.pop() {
-            match token {
-                _ if token == closer && depth == 0 => return Ok(read),
-                "{" => depth += 1,
-                "}" => depth -= 1,
-                _ => {}
-            }
-            read.push(token);
-        }
-        Err(format!("a `{closer}` is missing"))
-    }
-
-    fn call(&mut self, name: &str, body: &'a str) -> Result<(), String> {
-        if !body.contains('#') {
-            return self.put_back(tokens(body));
-        }
-        let parameter = |token: &str| token.strip_prefix('#')?.parse::<usize>().ok();
-        let count = tokens(body).filter_map(parameter).max().unwrap_or(0);
-        let arguments = (0..count).map(|_| self.argument(name)).collect::<Result<Vec<_>, _>>()?;
-        self.put_back(tokens(body).flat_map(|token| {
-            let argument = parameter(token).map(|number| &arguments[number - 1]);
-            argument.into_iter().flatten().copied().chain(argument.is_none().then_some(token))
-        }))
     }
 
     fn write(&mut self, token: &str) {
@@ -165,30 +106,40 @@ impl<'a> Expander<'a> {
             "{" | r"\left" => self.depth += 1,
             "}" | r"\right" => self.depth = self.depth.saturating_sub(1),
             "&" => return self.new_column(),
+            // The library would hang the script on the `&` or `\\` before it.
+            "^" | "_" | "'" if self.out[self.table.cell..].trim_end().is_empty() => self.out.push_str("{}"),
             _ if !token.starts_with('\\') => {}
             "\\\n" | "\\\r" | "\\\t" | "\\" => return self.primitive(r"\ "),
             r"\\" => return self.new_row(),
             r"\begin" => return self.begin(),
             r"\end" => return self.end(),
+            r"\mathrel" | r"\mathbin" => return self.spaced(token),
             r"\mathop" => return self.operator(),
             r"\hline" | r"\hdashline" => self.table.cell = self.out.len() + token.len(),
-            r"\linebreak" | r"\nolinebreak" if self.eat("[") => return self.until("]").map(drop),
-            r"\linebreak" | r"\nolinebreak" => return Ok(()),
+            r"\linebreak" | r"\nolinebreak" | r"\displaybreak" | r"\smash" => {
+                self.input.skip_option(dialect::is_position_or_penalty);
+                return Ok(());
+            }
             // The library would let these reach past the end of their cell.
             _ if self.depth == self.table.depth && dialect::is_declaration(token) => {
                 self.brace(self.out.len())
             }
             _ if self.depth == self.table.depth && dialect::is_infix(token) => self.brace(self.table.cell),
             r"\tag" => return self.read_tag(),
-            r"\label" => return self.argument(token).map(drop),
-            r"\operatorname" if self.eat("*") => return self.primitive(r"\operatornamewithlimits"),
-            r"\hspace" => drop(self.eat("*")),
+            r"\label" | r"\vspace" => return self.input.argument(token).map(drop),
+            r"\operatorname" => return self.named_operator(),
+            r"\hspace" => drop(self.input.star()),
             r"\text" | r"\textrm" | r"\textit" | r"\textbf" | r"\textsf" | r"\texttt" | r"\emph" => {
                 return self.text(token);
             }
             _ => dialect::refusal(token).map_or(Ok(()), Err)?,
         }
         self.write(token);
+        if dialect::sizes_a_delimiter(token)
+            && let Some(angle) = self.input.next_of(&["<", ">"])
+        {
+            self.write(if angle == "<" { r"\langle" } else { r"\rangle" });
+        }
         Ok(())
     }
 
@@ -224,25 +175,23 @@ impl<'a> Expander<'a> {
             return Ok(());
         }
         (self.table.rows, self.table.column) = (self.table.rows + 1, 0);
-        self.eat("*");
-        if self.eat("[") {
-            let gap = self.until("]")?;
-            if !dialect::is_length(&gap.concat()) {
-                self.put_back(["["].into_iter().chain(gap).chain(["]"]))?;
-            }
-        }
+        self.input.star();
+        self.input.skip_option(dialect::is_length);
         self.start_cell(r"\\");
         Ok(())
     }
 
     fn begin(&mut self) -> Result<(), String> {
-        let name = self.argument(r"\begin")?.concat();
+        let name = self.input.argument(r"\begin")?.concat();
         if dialect::counts_its_columns(&name) {
-            self.argument(&name)?;
+            self.input.argument(&name)?;
+        }
+        if dialect::takes_an_option(&name) {
+            self.input.skip_option(dialect::is_position_or_penalty);
         }
         let (mut opener, _) = dialect::environment(&name);
         if opener.ends_with("array}") {
-            opener = format!("{opener}{{{}}}", self.argument(&name)?.concat().replace("@{}", ""));
+            opener = format!("{opener}{{{}}}", self.input.argument(&name)?.concat().replace("@{}", ""));
         }
         if !opener.is_empty() {
             let table = Table { depth: self.depth, ..Table::default() };
@@ -256,7 +205,7 @@ impl<'a> Expander<'a> {
         if self.put_back_tag(Some(r"\end"))? {
             return Ok(());
         }
-        let (_, closer) = dialect::environment(&self.argument(r"\end")?.concat());
+        let (_, closer) = dialect::environment(&self.input.argument(r"\end")?.concat());
         if !closer.is_empty() {
             let outer = self.outer_tables.pop().ok_or(r"an `\end` has no `\begin`")?;
             self.table.end_cell(&mut self.out);
@@ -267,8 +216,8 @@ impl<'a> Expander<'a> {
     }
 
     fn read_tag(&mut self) -> Result<(), String> {
-        let (open, close) = if self.eat("*") { ("{", "}") } else { ("(", ")") };
-        let tag = self.argument(r"\tag")?;
+        let (open, close) = if self.input.star() { ("{", "}") } else { ("(", ")") };
+        let tag = self.input.argument(r"\tag")?;
         self.table.tag.extend([r"\qquad", r"\text", "{", open].into_iter().chain(tag).chain([close, "}"]));
         Ok(())
     }
@@ -281,60 +230,66 @@ impl<'a> Expander<'a> {
         }
         self.table.end_cell(&mut self.out);
         self.table.tags.push((self.out.len(), self.table.column));
-        self.put_back(tag.into_iter().chain(end)).map(|()| true)
+        self.input.put_back(tag.into_iter().chain(end)).map(|()| true)
+    }
+
+    /// The library would shrink the delimiter of `\mathrel{\big|}`.
+    fn spaced(&mut self, class: &'a str) -> Result<(), String> {
+        let symbol = self.input.atom(class)?;
+        if symbol.first().is_some_and(|first| dialect::sizes_a_delimiter(first)) {
+            return self.input.put_back([r"\;"].into_iter().chain(symbol).chain([r"\;"]));
+        }
+        self.write(class);
+        self.input.put_back(group(&symbol))
+    }
+
+    /// The library takes only plain names, and copies them to its output unescaped.
+    fn named_operator(&mut self) -> Result<(), String> {
+        let limits = self.input.star();
+        let name = self.input.argument(r"\operatorname")?;
+        let is_plain = |token: &&str| *token == r"\," || token.chars().all(char::is_alphanumeric);
+        if name.iter().all(is_plain) {
+            self.write(if limits { r"\operatornamewithlimits" } else { r"\operatorname" });
+            return self.input.put_back(group(&name));
+        }
+        let upright = group(&[vec![r"\mathrm"], group(&name)].concat());
+        self.input.put_back([r"\mathop"].into_iter().chain(upright).chain((!limits).then_some(r"\nolimits")))
     }
 
     /// The library's `\mathop` only adds space, so scripts and limits go inside it.
     fn operator(&mut self) -> Result<(), String> {
-        let group = |tokens: &[&'a str]| [&["{"], tokens, &["}"]].concat();
-        let (mut operator, mut scripts) = (group(&self.argument(r"\mathop")?), Vec::new());
+        let (mut operator, mut scripts) = (group(&self.input.atom(r"\mathop")?), Vec::new());
         let mut limits = self.display;
         for _ in 0..4 {
-            self.skip_spaces();
-            let is_suffix = |token: &mut &str| matches!(*token, "_" | "^" | r"\limits" | r"\nolimits");
-            match self.unread.pop_if(is_suffix) {
+            match self.input.next_of(&["_", "^", r"\limits", r"\nolimits"]) {
                 None => break,
                 Some(sign @ ("_" | "^")) if limits => {
                     let set = if sign == "_" { r"\underset" } else { r"\overset" };
-                    operator = group(&[vec![set], group(&self.script(sign)?), operator].concat());
+                    operator = group(&[vec![set], group(&self.input.atom(sign)?), operator].concat());
                 }
-                Some(sign @ ("_" | "^")) => scripts.extend([vec![sign], group(&self.script(sign)?)].concat()),
+                Some(sign @ ("_" | "^")) => {
+                    scripts.extend([vec![sign], group(&self.input.atom(sign)?)].concat())
+                }
                 Some(switch) => limits = switch == r"\limits",
             }
         }
         self.write(r"\mathop");
-        self.put_back(group(&[operator, scripts].concat()))
-    }
-
-    /// A script may be a command with its arguments, as in `_\mathcal{O}`.
-    fn script(&mut self, sign: &str) -> Result<Vec<&'a str>, String> {
-        self.skip_spaces();
-        let is_command = self.unread.last().is_some_and(|token| token.starts_with('\\'));
-        let mut script = self.argument(sign)?;
-        let takes_one = is_command && dialect::takes_an_argument(script[0]);
-        if takes_one {
-            self.skip_spaces();
-        }
-        while is_command && (self.unread.last() == Some(&"{") || (takes_one && script.len() == 1)) {
-            script.extend(["{"].into_iter().chain(self.argument(sign)?).chain(["}"]));
-        }
-        Ok(script)
+        self.input.put_back(group(&[operator, scripts].concat()))
     }
 
     /// The library has no maths inside text, so `\text{if $x$ is}` becomes `{\text{if }x\text{ is}}`.
     fn text(&mut self, command: &'a str) -> Result<(), String> {
-        let argument = self.argument(command)?;
+        let argument = self.input.argument(command)?;
+        let prose = |tokens: &[&'a str]| group(&Vec::from_iter(tokens.iter().copied().map(dialect::in_text)));
         let is_dollar = |token: &&str| matches!(*token, "$" | r"\(" | r"\)");
         if !argument.iter().any(is_dollar) {
             self.write(command);
-            return self.put_back(["{"].into_iter().chain(argument).chain(["}"]));
+            return self.input.put_back(prose(&argument));
         }
-        let mut parts = vec!["{"];
+        let mut parts = Vec::new();
         for (index, part) in argument.split(is_dollar).enumerate().filter(|(_, part)| !part.is_empty()) {
-            parts.extend((index % 2 == 0).then_some(command));
-            parts.extend(["{"].iter().chain(part).chain(&["}"]));
+            parts.extend(if index % 2 == 0 { [vec![command], prose(part)].concat() } else { group(part) });
         }
-        parts.push("}");
-        self.put_back(parts)
+        self.input.put_back(group(&parts))
     }
 }

@@ -1,7 +1,7 @@
 //! Checks and trims the library's MathML.
 //!
-//! The library copies the names of operators into its output unescaped, so nothing of it reaches a
-//! page unless it is read here as a known element, with known attributes, properly nested.
+//! The library does not escape all that it copies, so nothing of it reaches a page unless it is read
+//! here as a known element, with known attributes, properly nested.
 
 /// Browsers stop nesting elements at 512.
 const MAX_NESTING: usize = 256;
@@ -161,4 +161,14 @@ fn are_attributes(mut attributes: &str) -> bool {
         }
     }
     true
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn unknown_markup_is_refused() {
+        for mathml in ["<script></script>", "<mi onclick=x></mi>", r#"<mi href="x"></mi>"#, "</mo>", "<mo>"] {
+            assert!(super::tidy(mathml, false).is_err(), "{mathml}");
+        }
+    }
 }

@@ -3,10 +3,12 @@
 
 mod dialect;
 mod expand;
+mod input;
 mod mathml;
 mod plain;
 
 use std::hash::BuildHasher;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
@@ -84,9 +86,12 @@ impl Typesetter {
 
     fn convert(&self, tex: &str, display: bool) -> Result<String, String> {
         let style = if display { MathDisplay::Block } else { MathDisplay::Inline };
-        let convert = || match self.converter.convert_with_local_state(tex, style) {
-            Ok(converted) => Ok(converted.mathml),
-            Err(error) => Err(dialect::reason(&error.error_message())),
+        // A formula must not stop a build, whatever the library makes of it.
+        let library = AssertUnwindSafe(|| self.converter.convert_with_local_state(tex, style));
+        let convert = || match catch_unwind(library) {
+            Ok(Ok(converted)) => Ok(converted.mathml),
+            Ok(Err(error)) => Err(dialect::reason(&error.error_message())),
+            Err(_) => Err("the typesetter failed on this formula".into()),
         };
         let levels = tex.bytes().filter(|byte| matches!(byte, b'\\' | b'{' | b'^' | b'_' | 0xc0..)).count();
         if levels <= SHALLOW {
