@@ -239,6 +239,7 @@ class Painter {
       textAlign: "center",
       textBaseline: "top",
       lineJoin: "round",
+      imageSmoothingQuality: "medium",
     });
     for (const claim of new Set(attended)) this.#paintLinks(claim);
 
@@ -304,7 +305,7 @@ class Painter {
     const labels = new Labels(this.over, this.camera);
     const lit = this.#inView.filter((claim) => this.#isLit(claim));
     // From afar the marks are dots, which a label may cover. Labels then keep their distance.
-    const isFar = this.camera.zoom < 0.3;
+    const isFar = this.camera.zoom < 0.3 && lit.length > 600;
     if (!isFar) for (const claim of lit) labels.avoid(claim, this.#radius(claim, false));
     const margin = lit.length > 600 ? 30 : lit.length > 80 && this.camera.zoom < 0.5 ? 12 : 2;
     const chosen = this.#chosen ? [this.#chosen, ...this.#chosen.premises, ...this.#chosen.users] : [];

@@ -66,8 +66,9 @@ class SearchIndex {
   async hit(document) {
     const { hitsPerFile, version } = this.contents;
     const hits = await SearchIndex.#load(`hits-${Math.floor(document / hitsPerFile)}`, version);
-    const [address, name, title] = hits[document % hitsPerFile];
-    return { address, name, title, ...this.facetOf[document] };
+    const [name, title, address] = hits[document % hitsPerFile];
+    const facet = this.facetOf[document];
+    return { ...facet, name, title, address: address || `${facet.mission}/${name}.html` };
   }
 
   /** @param {string} word */

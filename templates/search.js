@@ -4,7 +4,7 @@
 
 {
   const { byId, element } = cairn;
-  const PAGE = 20;
+  const PAGE = 10;
   const query = byId("query", HTMLInputElement);
   const [count, hits, more] = ["count", "hits", "more"].map((id) => byId(id, HTMLElement));
   const filters = /** @type {const} */ (["standing", "kind", "mission"]).map((facet) => ({
@@ -103,7 +103,7 @@
   });
   more.addEventListener("click", async () => {
     const shown = links().length;
-    await update(shown + PAGE);
+    await update(shown + 2 * PAGE);
     links()[shown]?.focus();
   });
   document.addEventListener("keydown", (event) => {

@@ -49,7 +49,7 @@ pub fn files(documents: &[Document]) -> Vec<(String, String)> {
 
     let shards = shards.iter().enumerate().map(|(n, shard)| script(&format!("terms-{n}"), shard));
     let hits = documents.chunks(HITS_PER_FILE).enumerate().map(|(n, documents)| {
-        let hits: Vec<_> = documents.iter().map(|hit| [hit.address, hit.name, hit.title]).collect();
+        let hits: Vec<_> = documents.iter().map(hit).collect();
         script(&format!("hits-{n}"), &hits)
     });
     let mut files: Vec<_> = shards.chain(hits).collect();
@@ -75,6 +75,13 @@ pub fn files(documents: &[Document]) -> Vec<(String, String)> {
     });
     files.push(script("index", &index));
     files
+}
+
+/// The address is left out where the script can guess it.
+fn hit<'a>(&Document { address, mission, name, title, .. }: &Document<'a>) -> [&'a str; 3] {
+    let is_usual =
+        address.strip_suffix(".html").and_then(|stem| stem.split_once('/')) == Some((mission, name));
+    [name, title, if is_usual { "" } else { address }]
 }
 
 fn script(name: &str, data: &impl Serialize) -> (String, String) {

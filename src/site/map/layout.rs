@@ -28,7 +28,8 @@ pub fn places(premises: &[&[usize]]) -> Vec<[i32; 3]> {
 
     // The parts stand on shelves, the largest on the top one.
     let area: f64 = sizes.iter().map(|(width, height)| width * height).sum();
-    let shelf_width = sizes.iter().map(|size| size.0).fold((area * 2.0).sqrt(), f64::max);
+    let (widest, ideal) = (sizes.iter().map(|size| size.0).fold(0.0, f64::max), (area * 2.0).sqrt());
+    let shelf_width = if widest > ideal * 0.7 { widest } else { ideal };
     let (mut left, mut top, mut shelf_height) = (0.0, 0.0, 0.0f64);
     let mut places = vec![[0; 3]; premises.len()];
     for (layers, (width, height)) in parts.iter().zip(sizes) {
