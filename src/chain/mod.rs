@@ -1,0 +1,25 @@
+//! Signed entries and their ancestry. Nothing here looks inside a record.
+//!
+//! Bytes from outside become an [`Entry`] only through [`Entry::open`], which checks the signature and every hash.
+
+mod ancestry;
+mod entry;
+mod id;
+mod key;
+mod manifest;
+mod name;
+
+pub use ancestry::{Chain, EntryIndex};
+pub use entry::{Damage, Entry, Listed, is_litter};
+pub use id::{Digest, EntryId, MissionId};
+pub use key::{NAMESPACE, PublicKey, SecretKey};
+pub use manifest::{FORMAT, Manifest, Origin, Table, check_paths, quote};
+pub use name::Name;
+
+pub const MANIFEST_FILE: &str = "entry.toml";
+pub const SIGNATURE_FILE: &str = "entry.sig";
+
+/// The largest record, in bytes.
+pub const RECORD_LIMIT: u64 = 4 << 20;
+/// The largest attachment or `entry.toml`, in bytes. Git hosts refuse files not much larger.
+pub const FILE_LIMIT: u64 = 64 << 20;

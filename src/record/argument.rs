@@ -1,0 +1,194 @@
+//! The records from which standing follows.
+
+use toml::de::DeValue;
+
+use super::fields::Value;
+use super::{Decision, Fields, Finding, Kind, Method, Outcome, Ref, Slot};
+use crate::scope::Scope;
+
+const CLAIM: &[Kind] = &[Kind::Claim];
+const EVIDENCE: &Slot = &Slot::local("evidence", &[Kind::Evidence]);
+const RELIES_ON: &Slot = &Slot::anywhere("relies_on", CLAIM);
+pub(super) const BRANCH: &Slot = &Slot::local("branch", &[Kind::Branch]);
+
+#[derive(Debug)]
+pub struct Claim {
+    pub form: Option<String>,
+    /// None if the field is not written, which a computation does not take for `{}`.
+    pub written_scope: Option<Scope>,
+    /// Sorted by name.
+    pub assumes: Vec<(String, String)>,
+    pub uses: Vec<Ref>,
+}
+
+impl Claim {
+    pub(super) fn read(fields: &mut Fields) -> Self {
+        Self {
+            form: fields.one("form"),
+            written_scope: fields.scope(),
+            assumes: named_texts(fields, "assumes"),
+            uses: fields.references(const { &Slot::anywhere("uses", CLAIM) }),
+        }
+    }
+
+    pub fn scope(&self) -> &Scope {
+        self.written_scope.as_ref().unwrap_or(Scope::SINGLE)
+    }
+
+    pub fn is_definition(&self) -> bool {
+        self.form.as_ref().is_some_and(|form| form.trim().eq_ignore_ascii_case("definition"))
+    }
+}
+
+#[derive(Debug)]
+pub struct Evidence {
+    pub claim: Ref,
+    pub finding: Finding,
+    pub method: Method,
+    /// Only the variables that it narrows; the ledger gives the whole scope.
+    pub narrows: Scope,
+    pub relies_on: Vec<Reliance>,
+    pub runs: Vec<Ref>,
+    pub source: Option<String>,
+    pub leaves_open: Vec<String>,
+    pub branch: Option<Ref>,
+    pub technique: Option<Ref>,
+    pub equivalence: bool,
+}
+
+impl Evidence {
+    /// The fields that go to the evidence when a claim and its proof are one draft.
+    pub const OWN_FIELDS: &[&str] = &[
+        "finding",
+        "method",
+        "relies_on",
+        "runs",
+        "source",
+        "leaves_open",
+        "branch",
+        "technique",
+        "equivalence",
+    ];
+
+    pub(super) fn read(fields: &mut Fields) -> Option<Self> {
+        let claim = fields.require("claim").reference(const { &Slot::local("claim", CLAIM) });
+        let (finding, method) =
+            (fields.require("finding").one("finding"), fields.require("method").one("method"));
+        let narrows = fields.scope().unwrap_or_default();
+        let relies_on = fields.each("relies_on", Reliance::read);
+        let runs = fields.references(const { &Slot::local("runs", &[Kind::Run]) });
+        let (source, leaves_open) = (fields.one("source"), fields.list("leaves_open"));
+        let branch = fields.reference(BRANCH);
+        let technique = fields.reference(const { &Slot::anywhere("technique", &[Kind::Technique]) });
+        let equivalence = fields.decode("equivalence").unwrap_or(false);
+        let (claim, finding, method) = (claim?, finding?, method?);
+        Some(Self {
+            claim,
+            finding,
+            method,
+            narrows,
+            relies_on,
+            runs,
+            source,
+            leaves_open,
+            branch,
+            technique,
+            equivalence,
+        })
+    }
+
+    /// A heuristic, a failed attempt and an inconclusive search are kept, but can never be admitted.
+    pub fn is_admissible(&self) -> bool {
+        self.method != Method::Heuristic && matches!(self.finding, Finding::Holds | Finding::Fails)
+    }
+}
+
+#[derive(Debug)]
+pub struct Reliance {
+    pub claim: Ref,
+    pub narrows: Scope,
+    /// Why each of these assumptions of the premise need not be carried.
+    pub discharges: Vec<(String, String)>,
+    /// It relies on the claim's refutation.
+    pub fails: bool,
+}
+
+impl Reliance {
+    fn read<'a>(fields: &mut Fields<'a>, value: Value<'a>) -> Option<Self> {
+        let DeValue::Table(table) = value.get_ref() else {
+            let claim = fields.cite_value(RELIES_ON, &value)?;
+            return Some(Self { claim, narrows: Scope::default(), discharges: vec![], fails: false });
+        };
+        fields.within(value.span(), table.clone(), |fields| {
+            let claim =
+                fields.require("claim").take("claim").and_then(|name| fields.cite_value(RELIES_ON, &name));
+            let (narrows, discharges) =
+                (fields.scope().unwrap_or_default(), named_texts(fields, "discharges"));
+            let fails = fields.decode("fails").unwrap_or(false);
+            Some(Self { claim: claim?, narrows, discharges, fails })
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct Review {
+    pub evidence: Ref,
+    pub outcome: Outcome,
+    pub defect: Option<String>,
+}
+
+impl Review {
+    pub(super) fn read(fields: &mut Fields) -> Option<Self> {
+        let evidence = fields.require("evidence").reference(EVIDENCE);
+        let (outcome, defect) = (fields.require("outcome").one("outcome"), fields.one("defect"));
+        Some(Self { evidence: evidence?, outcome: outcome?, defect })
+    }
+}
+
+#[derive(Debug)]
+pub struct Verdict {
+    pub evidence: Ref,
+    pub decision: Decision,
+    pub narrows: Scope,
+    pub reviews: Vec<Ref>,
+    /// Objections and rejections, each with why it does not stand.
+    pub answers: Vec<(Ref, String)>,
+    pub defect: Option<String>,
+    pub excludes: Option<Ref>,
+}
+
+impl Verdict {
+    pub(super) fn read(fields: &mut Fields) -> Option<Self> {
+        const ANSWERS: &Slot = &Slot::local("answers", &[Kind::Review, Kind::Verdict]);
+        let evidence = fields.require("evidence").reference(EVIDENCE);
+        let decision = fields.require("decision").one("decision");
+        let narrows = fields.scope().unwrap_or_default();
+        let reviews = fields.references(const { &Slot::local("reviews", &[Kind::Review]) });
+        let answers = fields.texts("answers", |fields, name, why| {
+            Some((fields.cite(ANSWERS, name.get_ref(), name.span())?, why))
+        });
+        let defect = fields.one("defect");
+        let excludes = fields.reference(const { &Slot::local("excludes", &[Kind::Branch]) });
+        Some(Self { evidence: evidence?, decision: decision?, narrows, reviews, answers, defect, excludes })
+    }
+}
+
+#[derive(Debug)]
+pub struct Withdrawal {
+    pub of: Ref,
+    pub lifted: bool,
+}
+
+impl Withdrawal {
+    pub const KINDS: &[Kind] = &[Kind::Claim, Kind::Evidence, Kind::Run];
+
+    pub(super) fn read(fields: &mut Fields) -> Option<Self> {
+        let of = fields.require("of").reference(const { &Slot::local("of", Self::KINDS) });
+        let lifted = fields.decode("lifted").unwrap_or(false);
+        Some(Self { of: of?, lifted })
+    }
+}
+
+fn named_texts(fields: &mut Fields, field: &'static str) -> Vec<(String, String)> {
+    fields.texts(field, |_, name, text| Some((name.into_inner().into_owned(), text)))
+}
