@@ -1,0 +1,85 @@
+//! What a mission asks of its verdicts, and when it is settled.
+
+use super::Assessed;
+use crate::chain::Name;
+use crate::ledger::{Authority, Ledger, Mission, Revision, RevisionId};
+use crate::record::Level;
+
+pub struct Policy {
+    /// The current mission records: one, unless forked.
+    charters: Vec<RevisionId>,
+    admission: Level,
+    settle: Level,
+    /// The counted mission records that raised `admission`.
+    raises: Vec<(Level, RevisionId)>,
+}
+
+impl Policy {
+    pub fn of(ledger: &Ledger, authority: &Authority, mission: &Mission) -> Self {
+        let all = Vec::from_iter(ledger.named(mission, &Name::mission()));
+        let mut charters = Vec::from_iter(all.iter().copied().filter(|&record| authority.is_current(record)));
+        if charters.is_empty() {
+            charters.extend(all.first());
+        }
+        let mut raises: Vec<(Level, RevisionId)> = vec![];
+        for &record in all.iter().filter(|&&record| authority.counts(record) || charters.contains(&record)) {
+            let level = record.charter().map_or(Level::Own, |charter| charter.admission);
+            // A verdict behind the earlier demand is behind this one too.
+            if !raises.iter().any(|&(earlier, id)| earlier >= level && ledger.get(id).is_behind(record)) {
+                raises.push((level, record.id()));
+            }
+        }
+        let terms = || charters.iter().filter_map(|record| record.record().charter());
+        Self {
+            admission: terms().map(|charter| charter.admission).max().unwrap_or_default(),
+            settle: terms().map(|charter| charter.settle).max().unwrap_or_default(),
+            charters: charters.iter().map(|record| record.id()).collect(),
+            raises,
+        }
+    }
+
+    /// A stricter policy binds what it had not seen, and leaves the past alone.
+    pub fn accepts(&self, verdict: Revision, level: Level) -> bool {
+        let mut stricter = self.raises.iter().filter(|&&(asked, _)| asked > level);
+        level >= self.admission || stricter.all(|&(_, id)| verdict.is_behind(verdict.ledger().get(id)))
+    }
+}
+
+impl Assessed {
+    pub(super) fn policy(&self, mission: &Mission) -> &Policy {
+        &self.policies[mission.index.get()]
+    }
+
+    /// The mission record to show and to pin: the newest, or if it is forked the one with the lowest id.
+    pub fn charter(&self, mission: &Mission) -> Revision<'_> {
+        let charters = self.policy(mission).charters.iter().map(|&id| self.ledger.get(id));
+        charters
+            .min_by_key(|record| record.entry().id())
+            .expect("a mission's first entry holds its mission record")
+    }
+
+    /// The level that a new verdict needs.
+    pub fn admission(&self, mission: &Mission) -> Level {
+        self.policy(mission).admission
+    }
+
+    /// The assurance that a target needs.
+    pub fn settle_level(&self, mission: &Mission) -> Level {
+        self.policy(mission).settle
+    }
+
+    /// The targets as they were pinned, which may not be their newest wording.
+    pub fn targets(&self, mission: &Mission) -> Vec<Revision<'_>> {
+        let charters = self.policy(mission).charters.iter().map(|&id| self.ledger.get(id));
+        let counted = charters.filter(|&record| self.authority.counts(record));
+        let named = counted.filter_map(|record| Some(record.follow_all(&record.record().charter()?.targets)));
+        let mut seen = foldhash::HashSet::default();
+        named.flatten().filter(|target| seen.insert(target.statement())).collect()
+    }
+
+    pub fn is_settled(&self, mission: &Mission) -> bool {
+        let targets = self.targets(mission);
+        !targets.is_empty()
+            && targets.iter().all(|&target| self.assurance(target) >= Some(self.settle_level(mission)))
+    }
+}
