@@ -1,0 +1,39 @@
+use crate::cli::Context;
+use crate::cli::print::plural;
+use crate::diagnostic::Failure;
+use crate::diagnostic::Result;
+use crate::ops::asking::{self, Impact};
+
+/// Show what would lose its standing if a record fell, or a key were revoked
+///
+/// With --key NAME and no record, it supposes that nothing which that key signed counted.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cairn impact primes/bound.proof\n  cairn impact --key bob")]
+pub struct Args {
+    /// A claim, evidence or run
+    #[arg(value_name = "MISSION/NAME")]
+    record: Option<String>,
+}
+
+pub fn run(args: Args, cx: &mut Context) -> Result<()> {
+    let workspace = cx.workspace()?;
+    let ledger = workspace.assess()?;
+    let supposed = match (&args.record, &cx.key) {
+        (Some(record), _) => asking::without_record(&ledger, record)?,
+        (None, Some(key)) => asking::without_key(&workspace, &ledger, &key.to_string_lossy())?,
+        (None, None) => {
+            return Err(Failure::usage(
+                "the impact of what?",
+                "name a record as MISSION/NAME, or a key with --key NAME",
+            ));
+        }
+    };
+    let impact = Impact::of(&ledger, &supposed);
+    cx.emit(&impact, |screen| {
+        screen.line(format_args!(
+            "If it fell, {} would lose standing. Nothing has been changed.",
+            plural(impact.falls.len(), "claim")
+        ));
+        impact.changes.iter().for_each(|change| _ = screen.put("  ").change(change).end());
+    })
+}

@@ -1,0 +1,40 @@
+use crate::cli::Context;
+use crate::cli::print::plural;
+use crate::diagnostic::Result;
+use crate::diagnostic::Severity;
+use crate::ops::checking;
+
+/// Verify the ledger, and report broken rules and warnings
+///
+/// Drafts are not checked: `cairn seal --dry-run` does that.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cairn check --strict")]
+pub struct Args {
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(args: Args, cx: &mut Context) -> Result<()> {
+    let (checked, found) = checking::check(&cx.workspace()?)?;
+    let [errors, warnings] =
+        [Severity::Error, Severity::Warning].map(|own| found.iter().filter(|d| d.severity == own).count());
+    cx.report(found);
+    if args.strict && warnings > 0 {
+        cx.fail();
+    }
+    cx.emit(&checked, |screen| {
+        let (records, entries) = (plural(checked.records, "record"), plural(checked.entries, "entry"));
+        screen.line(format_args!(
+            "{records} in {entries}: {}, {}",
+            plural(errors, "error"),
+            plural(warnings, "warning")
+        ));
+        if checked.drafts > 0 {
+            screen.line(format_args!(
+                "{} in drafts/ not checked; `cairn seal --dry-run` does that",
+                plural(checked.drafts, "file")
+            ));
+        }
+    })
+}

@@ -1,0 +1,9 @@
+//! Commands that check a ledger.
+
+mod check;
+mod verify;
+
+super::commands! {
+    Verify => verify,
+    Check => check,
+}

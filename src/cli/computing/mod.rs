@@ -1,0 +1,3 @@
+//! Commands that record computations.
+
+super::commands! {}

@@ -1,0 +1,43 @@
+use crate::chain::Name;
+use crate::cli::Context;
+use crate::diagnostic::Result;
+use crate::ops::deciding;
+use crate::record::Role;
+
+/// Give a key roles in a mission
+///
+/// `write` and `review` also cover what the key sealed before.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cairn grant primes bob write review --from 3fa9c1d2")]
+pub struct Args {
+    mission: String,
+    /// The key's name
+    #[arg(value_parser = Name::loosely)]
+    name: Name,
+    /// Any of write, review, admit, owner
+    #[arg(value_delimiter = ',', default_value = "write")]
+    roles: Vec<Role>,
+    /// Take the key that signed this entry or record, rather than keys/NAME.pub
+    #[arg(long, value_name = "ENTRY")]
+    from: Option<String>,
+    /// The model that holds the key, if one does
+    #[arg(long, value_name = "MODEL")]
+    agent: Option<String>,
+    #[command(flatten)]
+    common: super::Common,
+}
+
+pub fn run(args: Args, cx: &mut Context) -> Result<()> {
+    let (workspace, mut options) = (cx.workspace()?, args.common.options());
+    if let Some(entry) = &args.from {
+        options.keys.insert(args.name.clone(), deciding::author_of(&workspace, entry)?);
+    }
+    cx.emit_sealed(deciding::grant(
+        &workspace,
+        &args.mission,
+        &args.name,
+        &args.roles,
+        args.agent.as_deref(),
+        &options,
+    )?)
+}

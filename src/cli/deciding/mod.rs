@@ -1,0 +1,35 @@
+//! Commands that write a decision and seal it.
+
+mod admit;
+mod carry;
+mod grant;
+mod reject;
+mod review;
+mod revoke;
+mod withdraw;
+
+super::commands! {
+    Review => review,
+    Admit => admit,
+    Reject => reject,
+    Withdraw => withdraw,
+    Carry => carry,
+    Grant => grant,
+    Revoke => revoke,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// The reason, which becomes the record's text
+    #[arg(short, long, value_name = "TEXT")]
+    message: Option<String>,
+    /// Show what would change, and seal nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Common {
+    fn options(self) -> crate::seal::Options {
+        crate::seal::Options { message: self.message, dry_run: self.dry_run, ..Default::default() }
+    }
+}

@@ -1,0 +1,3 @@
+//! Commands that bring work in and give it out.
+
+super::commands! {}

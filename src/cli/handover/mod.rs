@@ -1,0 +1,3 @@
+//! Commands that hand a mission on.
+
+super::commands! {}

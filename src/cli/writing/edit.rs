@@ -1,0 +1,21 @@
+use crate::cli::Context;
+use crate::diagnostic::Result;
+use crate::ops::writing;
+use serde_json::json;
+
+/// Copy a record to drafts/, to revise it
+///
+/// A claim comes with its proof, as one file. The path is printed.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  $EDITOR \"$(cairn edit primes/infinitude)\"")]
+pub struct Args {
+    #[arg(value_name = "MISSION/NAME")]
+    record: String,
+}
+
+pub fn run(args: Args, cx: &mut Context) -> Result<()> {
+    let workspace = cx.workspace()?;
+    let (path, warnings) = writing::edit(&workspace, &args.record)?;
+    cx.report(warnings);
+    cx.emit(&json!({ "drafts": [path] }), |screen| _ = screen.line(super::from_here(&workspace, &path)))
+}

@@ -1,0 +1,36 @@
+use crate::chain::Name;
+use crate::cli::Context;
+use crate::diagnostic::Failure;
+use crate::diagnostic::Result;
+use crate::ops::writing;
+use crate::record::Kind;
+use crate::store::Selector;
+use serde_json::json;
+
+/// Start a draft from a scaffold
+///
+/// If the mission is new, its own record is started too.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cairn new claim primes/infinitude")]
+pub struct Args {
+    /// One of mission, claim, evidence, review, verdict, withdrawal, branch, strategy, context, technique, grant,
+    /// revoke, run, checkpoint
+    kind: Kind,
+    /// For a mission, just its name
+    #[arg(value_name = "MISSION/NAME")]
+    record: Selector,
+}
+
+pub fn run(args: Args, cx: &mut Context) -> Result<()> {
+    let Selector { mission, name } = args.record;
+    let name = name.unwrap_or_else(Name::mission);
+    if (args.kind == Kind::Mission) != (name == Name::mission()) {
+        let hint = format!("write `cairn new mission {mission}`, or `cairn new claim {mission}/NAME`");
+        return Err(Failure::usage("a mission takes one name, and any other record MISSION/NAME", hint));
+    }
+    let workspace = cx.workspace()?;
+    let drafts = writing::new(&workspace, args.kind, &mission, &name)?;
+    cx.emit(&json!({ "drafts": drafts }), |screen| {
+        drafts.iter().for_each(|path| _ = screen.line(super::from_here(&workspace, path)))
+    })
+}

@@ -1,0 +1,116 @@
+//! Is the ledger what was signed, and does it keep the rules?
+
+use serde::Serialize;
+
+use super::Workspace;
+use crate::chain::{Digest, EntryId, MANIFEST_FILE, MissionId, Name};
+use crate::diagnostic::{Code, Diagnostic, Failure, Result};
+use crate::ledger::Ledger;
+use crate::store::Store;
+
+#[derive(Serialize)]
+pub struct Verified {
+    pub missions: Vec<VerifiedMission>,
+    /// What a folder alone cannot show.
+    pub unchecked: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct VerifiedMission {
+    pub name: Name,
+    pub id: MissionId,
+    pub entries: usize,
+    pub heads: Vec<EntryId>,
+    pub founders: Vec<Founder>,
+}
+
+#[derive(Serialize)]
+pub struct Founder {
+    pub name: Name,
+    pub fingerprint: String,
+}
+
+/// Reads every byte afresh and reports only damage. `since` are ids learnt elsewhere, and `base` a git revision:
+/// all of their entries must still be here.
+pub fn verify(store: &Store, since: &[String], base: Option<&str>) -> Result<Verified> {
+    let ledger = store.load(&store.list()?, None)?;
+    let mut faults = rolled_back(&ledger, since)?;
+    if let Some(base) = base {
+        let manifests = store.content_at(base, |path| {
+            path.split('/').count() <= 5 && path.ends_with(&format!("/{MANIFEST_FILE}"))
+        })?;
+        let gone =
+            manifests.iter().filter(|(_, bytes)| ledger.chain.find(EntryId(Digest::of(bytes))).is_none());
+        faults.extend(gone.map(|(path, _)| {
+            let fault =
+                Diagnostic::error(Code::RolledBack, format!("`{base}` has an entry that this ledger lacks"))
+                    .in_file(path);
+            fault.hint("entries are never removed: merge that revision, or restore the folder from it")
+        }));
+    }
+    Failure::on_errors(faults)?;
+    let is_anchored = !since.is_empty() || base.is_some();
+    let unchecked = ["that the founders are who you think", "that the newest entries were not removed"];
+    let verified = Verified {
+        missions: missions(&ledger),
+        unchecked: if is_anchored { vec![] } else { unchecked.into() },
+    };
+    // The process ends here, and freeing every record one by one would only delay that.
+    std::mem::forget(ledger);
+    Ok(verified)
+}
+
+pub fn rolled_back(ledger: &Ledger, since: &[String]) -> Result<Vec<Diagnostic>> {
+    if let Some(id) =
+        since.iter().find(|id| !(8..=64).contains(&id.len()) || !id.bytes().all(|b| b.is_ascii_hexdigit()))
+    {
+        return Err(Failure::usage(
+            format!("`{id}` is not an entry's id"),
+            "give 8 to 64 hexadecimal digits; the more the safer",
+        ));
+    }
+    let gone = since.iter().filter(|id| ledger.entries_starting(&id.to_ascii_lowercase()).is_empty());
+    let fault = |id| Diagnostic::error(Code::RolledBack, format!("entry {id} is not in this ledger"));
+    Ok(gone
+        .map(|id| fault(id).hint("this copy is older, has had entries removed, or is another ledger"))
+        .collect())
+}
+
+pub fn missions(ledger: &Ledger) -> Vec<VerifiedMission> {
+    let missions = ledger.missions().iter().map(|mission| VerifiedMission {
+        name: mission.name.clone(),
+        id: mission.id,
+        entries: mission.entries.len(),
+        heads: mission.heads.iter().map(|&head| ledger.chain[head].id()).collect(),
+        founders: mission
+            .founders
+            .iter()
+            .map(|(name, key)| Founder { name: name.clone(), fingerprint: key.fingerprint() })
+            .collect(),
+    });
+    missions.collect()
+}
+
+#[derive(Serialize)]
+pub struct Checked {
+    pub missions: usize,
+    pub entries: usize,
+    pub records: usize,
+    /// Files in `drafts/`. They are not checked; `seal --dry-run` does that.
+    pub drafts: usize,
+}
+
+/// Every error, warning and note. Only damage makes it fail outright.
+pub fn check(workspace: &Workspace) -> Result<(Checked, Vec<Diagnostic>)> {
+    let (assessed, store) = (workspace.assess()?, &workspace.store);
+    let ledger = &assessed.ledger;
+    let mut found = store.config().err().map(Failure::into_diagnostics).unwrap_or_default();
+    found.extend(crate::seal::invalid_records(&assessed));
+    found.extend(ledger.faults().map(|(_, fault)| fault).filter(|fault| !fault.is_error()));
+    found.extend([assessed.warnings(), store.list()?.strays, store.public_keys()?.unread].concat());
+    let (missions, entries, records) = (ledger.missions().len(), ledger.chain.indices().len(), ledger.size());
+    Ok((
+        Checked { missions, entries, records, drafts: store.draft_files().map_or(0, |files| files.len()) },
+        found,
+    ))
+}

@@ -1,0 +1,15 @@
+//! Each operation once, for the command line and for agents.
+
+pub mod asking;
+pub mod checking;
+pub mod computing;
+pub mod deciding;
+pub mod exchange;
+pub mod handover;
+pub mod publishing;
+pub mod sealing;
+pub mod starting;
+mod workspace;
+pub mod writing;
+
+pub use workspace::Workspace;

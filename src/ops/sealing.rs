@@ -1,0 +1,268 @@
+//! Plans, signs and stores entries. Every command that seals comes through [`seal`].
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Workspace;
+use crate::chain::{EntryId, MANIFEST_FILE, Name, PublicKey, SIGNATURE_FILE};
+use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
+use crate::ledger::Revision;
+use crate::seal::{self, Author, Batch, Draft, Options, Plan, Proposed};
+use crate::standing::Assessed;
+use crate::store::{Lock, Progress, Selector, Signer};
+use crate::text::Typesetter;
+use crate::view::{self, ChangeView, Item};
+
+/// What a seal did, or with `dry_run` would do.
+pub struct Sealed {
+    /// The entries that are now in the ledger; none in a dry run.
+    pub entries: Vec<SealedEntry>,
+    /// The entries of a dry run.
+    pub proposed: Vec<SealedEntry>,
+    /// The drafts that added nothing.
+    pub unchanged: Vec<String>,
+    pub before: Arc<Assessed>,
+    pub after: Arc<Assessed>,
+    /// Warnings and notes.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct SealedEntry {
+    pub mission: Name,
+    pub id: EntryId,
+    pub replayed: bool,
+    pub folder: String,
+    pub records: Vec<Name>,
+}
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    pub entries: &'a [SealedEntry],
+    pub proposed: &'a [SealedEntry],
+    pub unchanged: &'a [String],
+    pub changes: Vec<ChangeView<'a>>,
+    /// Earlier records that count now and did not before.
+    pub counted: Vec<Item<'a>>,
+    /// Earlier records that no longer count.
+    pub voided: Vec<Item<'a>>,
+}
+
+impl Sealed {
+    pub fn report(&self) -> Report<'_> {
+        let (before, after) = (&*self.before, &*self.after);
+        let flipped = |old: Revision| {
+            after
+                .ledger
+                .counterpart(old)
+                .filter(|&new| after.authority.counts(new) != before.authority.counts(old))
+        };
+        let governs = |entry: &SealedEntry| {
+            let mut records = after
+                .ledger
+                .chain
+                .find(entry.id)
+                .into_iter()
+                .flat_map(|entry| after.ledger.records_in(entry));
+            records.any(|record| !record.key_names().is_empty())
+        };
+        let may_flip = self.entries.iter().chain(&self.proposed).any(governs);
+        let flipped = before
+            .ledger
+            .revisions()
+            .filter(|_| may_flip)
+            .filter_map(flipped)
+            .map(|record| Item::of(after, record));
+        let (counted, voided) = flipped.partition(|item| after.authority.counts(item.revision));
+        let (entries, proposed, unchanged) = (&self.entries, &self.proposed, &self.unchanged);
+        Report { entries, proposed, unchanged, changes: view::changes(before, after), counted, voided }
+    }
+}
+
+/// Seals what `drafts` makes of the ledger and the signing key. Nobody else seals between the two.
+pub fn seal(
+    workspace: &Workspace,
+    options: &Options,
+    drafts: impl FnOnce(&Assessed, &PublicKey) -> Result<Vec<Batch>>,
+) -> Result<Sealed> {
+    let signer = workspace.signer()?;
+    let lock = (!options.dry_run).then(|| workspace.store.lock()).transpose()?;
+    let before = workspace.assess()?;
+    let plan = plan(workspace, &before, drafts(&before, &signer.public)?, signer.public, options)?;
+    commit(workspace, lock.as_ref().map(|lock| (lock, &signer)), before, plan)
+}
+
+/// Seals the selected files of `drafts/`, or all, and then removes them.
+pub fn seal_files(workspace: &Workspace, selectors: &[Selector], options: &Options) -> Result<Sealed> {
+    let lock = (!options.dry_run).then(|| workspace.store.lock()).transpose()?;
+    let before = workspace.assess()?;
+    let mut found = workspace.store.drafts(selectors, &before.ledger)?;
+    let mut diagnostics = found.diagnostics;
+    diagnostics
+        .extend(selectors.iter().filter_map(|selector| selects_nothing(selector, &found.batches, &before)));
+    if options.request.is_some() {
+        // A retry finds its entry even when the drafts are gone.
+        let is_selected =
+            |name: &Name| selectors.is_empty() || selectors.iter().any(|selector| selector.mission == *name);
+        let has_drafts =
+            foldhash::HashSet::from_iter(found.batches.iter().map(|batch| batch.mission.clone()));
+        let others = before
+            .ledger
+            .missions()
+            .iter()
+            .map(|m| m.name.clone())
+            .filter(|m| is_selected(m) && !has_drafts.contains(m));
+        found.batches.extend(others.map(|mission| Batch { mission, drafts: vec![] }));
+    }
+    let signer =
+        (!found.batches.is_empty() || options.keep_invalid).then(|| workspace.signer()).transpose()?;
+    let planned = match &signer {
+        Some(signer) => plan(workspace, &before, found.batches, signer.public, options),
+        None => Failure::on_errors(seal::invalid_records(&before)).map(|_| Plan::empty(&before)),
+    };
+    let plan = match planned {
+        Err(Failure::Refused(faults)) => return Err([diagnostics, faults].concat().into()),
+        planned => planned?,
+    };
+    let mut diagnostics = Failure::on_errors(diagnostics)?;
+    diagnostics.extend(untypeset(&plan));
+    let mut sealed = commit(workspace, lock.as_ref().zip(signer.as_ref()), before, plan)?;
+    diagnostics.extend(lock.iter().flat_map(|lock| workspace.store.clear_drafts(lock, &found.files)));
+    sealed.diagnostics.extend(diagnostics);
+    Ok(sealed)
+}
+
+/// The entries that `key` would make of the batches. Nothing is signed, so a preview needs no private key.
+pub fn plan(
+    workspace: &Workspace,
+    before: &Arc<Assessed>,
+    batches: Vec<Batch>,
+    key: PublicKey,
+    options: &Options,
+) -> Result<Plan> {
+    let _progress = Progress::new("Checking the drafts", 0);
+    let nonce =
+        [getrandom::u64(), getrandom::u64()].into_iter().map(|half| half.map(|half| format!("{half:016x}")));
+    let author = Author {
+        key,
+        time: Timestamp::from_second(Timestamp::now().as_second()).or_fail("read", "the clock")?,
+        nonce: nonce.collect::<Result<_, _>>().or_fail("get", "random bytes")?,
+        known_keys: workspace.store.public_keys()?.keys,
+    };
+    Ok(seal::plan(before, batches, &author, options)?)
+}
+
+fn commit(
+    workspace: &Workspace,
+    writer: Option<(&Lock, &Signer)>,
+    before: Arc<Assessed>,
+    plan: Plan,
+) -> Result<Sealed> {
+    let paths = plan.entries.iter().flat_map(|Proposed { parsed, .. }| {
+        let files =
+            parsed.entry.manifest().files.iter().map(|(path, _)| path).chain([MANIFEST_FILE, SIGNATURE_FILE]);
+        files.map(|path| format!("{}/{path}", parsed.entry.folder()))
+    });
+    let ignored = if plan.entries.is_empty() { vec![] } else { workspace.store.ignored(paths) };
+    Failure::on_errors(ignored.iter().take(20).map(|path| git_ignores(path)).collect())?;
+
+    if let Some((lock, signer)) = writer {
+        // Sign them all first: a refused passphrase must not leave half of the missions sealed.
+        let manifests = plan.entries.iter().map(|proposed| proposed.parsed.entry.manifest().to_string());
+        let signed =
+            manifests.map(|text| Ok((signer.sign(text.as_bytes())?, text))).collect::<Result<Vec<_>>>()?;
+        for (Proposed { parsed, batch }, (signature, manifest)) in plan.entries.iter().zip(&signed) {
+            let own =
+                [(MANIFEST_FILE.into(), manifest.as_bytes()), (SIGNATURE_FILE.into(), signature.as_bytes())];
+            workspace.store.write_entry(
+                lock,
+                parsed.entry.folder(),
+                batch.drafts.iter().flat_map(Draft::files).chain(own),
+            )?;
+        }
+    }
+    let ledger = &plan.after.ledger;
+    let describe = |id, replayed| {
+        let entry = ledger.chain.find(id)?;
+        let (mission, folder) = (ledger.mission_of(entry).name.clone(), ledger.chain[entry].folder().into());
+        Some(SealedEntry {
+            mission,
+            id,
+            replayed,
+            folder,
+            records: ledger.records_in(entry).map(|r| r.name.clone()).collect(),
+        })
+    };
+    let mut entries = Vec::from_iter(plan.replayed.iter().filter_map(|&id| describe(id, true)));
+    let mut proposed =
+        Vec::from_iter(plan.entries.iter().filter_map(|new| describe(new.parsed.entry.id(), false)));
+    if writer.is_some() {
+        entries.append(&mut proposed);
+    }
+    Ok(Sealed {
+        entries,
+        proposed,
+        unchanged: plan.unchanged,
+        before,
+        after: plan.after,
+        diagnostics: plan.warnings,
+    })
+}
+
+fn git_ignores(path: &str) -> Diagnostic {
+    let parts = Vec::from_iter(path.splitn(5, '/'));
+    let draft = format!("drafts/{}/{}", parts.get(1).unwrap_or(&""), parts.last().unwrap_or(&""));
+    Diagnostic::error(
+        Code::Local("git-ignored"),
+        format!("git would ignore `{path}`, so no clone could verify the entry"),
+    )
+    .in_file(draft)
+    .hint("remove the file from the draft, or end .gitignore with the line `!/content/**`")
+}
+
+/// A name that is already sealed is no fault: an interrupted seal may have got that far.
+fn selects_nothing(
+    Selector { mission, name }: &Selector,
+    batches: &[Batch],
+    ledger: &Assessed,
+) -> Option<Diagnostic> {
+    let drafted = batches.iter().find(|batch| batch.mission == *mission);
+    let is_drafted = drafted
+        .is_some_and(|batch| name.iter().all(|name| batch.drafts.iter().any(|draft| draft.name == *name)));
+    let is_sealed = ledger
+        .ledger
+        .mission(mission)
+        .is_some_and(|m| name.iter().all(|name| ledger.ledger.named(m, name).next().is_some()));
+    (!is_drafted && !is_sealed).then(|| {
+        let place =
+            name.as_ref().map_or(format!("drafts/{mission}/"), |name| format!("drafts/{mission}/{name}.md"));
+        Diagnostic::error(Code::UnknownReference, format!("there is no draft at {place}"))
+            .hint("`cairn seal` alone seals every draft")
+    })
+}
+
+/// Sealed text cannot be mended, so this is the time to hear of a formula that will show as source.
+fn untypeset(plan: &Plan) -> Vec<Diagnostic> {
+    use rayon::prelude::*;
+    let (ledger, typesetter) = (&plan.after.ledger, Typesetter::default());
+    let drafts = plan.entries.iter().flat_map(|new| new.batch.drafts.iter().map(move |draft| (new, draft)));
+    let records = drafts.filter_map(|(new, draft)| {
+        Some((
+            ledger.record_in(ledger.chain.find(new.parsed.entry.id())?, &draft.name)?,
+            &new.batch.mission,
+            draft,
+        ))
+    });
+    let faults = Vec::from_iter(records).into_par_iter().flat_map_iter(|(record, mission, draft)| {
+        typesetter.faults(record.body(), record.macros()).into_iter().take(20).map(move |(span, why)| {
+            let warning = Diagnostic::warning(
+                Code::Local("untypeset"),
+                format!("this formula will be shown as source: {why}"),
+            );
+            draft.locate(mission, warning.at(record.text(), record.place(span)))
+        })
+    });
+    faults.collect()
+}

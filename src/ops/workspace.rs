@@ -1,0 +1,79 @@
+//! A ledger on disk, and the key that acts on it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::chain::Name;
+use crate::diagnostic::{Failure, Result};
+use crate::seal;
+use crate::standing::Assessed;
+use crate::store::{Listing, Progress, Signer, Store, UserKeys};
+
+/// Clones share what has been verified, so a process that lives long reads each entry once.
+#[derive(Clone)]
+pub struct Workspace {
+    pub store: Store,
+    /// From `--key` or `CAIRN_KEY`. Without it, the user's configured key signs.
+    pub key: Option<PathBuf>,
+    loaded: Arc<Mutex<Option<(Listing, Arc<Assessed>)>>>,
+}
+
+impl Workspace {
+    pub fn new(store: Store, key: Option<PathBuf>) -> Self {
+        Self { store, key, loaded: Arc::default() }
+    }
+
+    pub fn with_key(&self, key: &Path) -> Self {
+        Self { key: Some(key.into()), ..self.clone() }
+    }
+
+    /// The ledger as it is now. It fails on damage, but not on an invalid record.
+    pub fn assess(&self) -> Result<Arc<Assessed>> {
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut listing = self.store.list()?;
+        if let Some((_, ledger)) = loaded.as_ref().filter(|(known, _)| *known == listing) {
+            return Ok(ledger.clone());
+        }
+        let known = loaded.as_ref().map(|(_, known)| &*known.ledger);
+        let ledger = self.store.load(&listing, known).or_else(|failure| {
+            // A listing made while others seal can have an entry without its parent.
+            let earlier = std::mem::replace(&mut listing, self.store.list()?);
+            if earlier == listing { Err(failure) } else { self.store.load(&listing, known) }
+        })?;
+        let _progress = Progress::new("Assessing", 0);
+        let ledger = Arc::new(Assessed::new(Arc::new(ledger)));
+        *loaded = Some((listing, ledger.clone()));
+        Ok(ledger)
+    }
+
+    /// The ledger, if it is fit to be published: no damage, and no invalid record that is still an error.
+    pub fn assess_valid(&self) -> Result<Arc<Assessed>> {
+        let ledger = self.assess()?;
+        Failure::on_errors(seal::invalid_records(&ledger)).map(|_| ledger)
+    }
+
+    /// The key's file. One that `cairn key new` keeps can be given by its name.
+    pub fn key_file(&self) -> Result<PathBuf> {
+        let kept = |key: &Path| Some(UserKeys::locate().ok()?.file_for(&key.to_str()?.parse().ok()?));
+        match &self.key {
+            Some(key) => {
+                Ok(kept(key).filter(|kept| !key.is_file() && kept.is_file()).unwrap_or_else(|| key.clone()))
+            }
+            None => UserKeys::locate()?.configured()?.ok_or_else(|| {
+                Failure::usage(
+                    "there is no key to sign with",
+                    "make one with `cairn key new NAME`, or name one with --key FILE",
+                )
+            }),
+        }
+    }
+
+    pub fn signer(&self) -> Result<Signer> {
+        Signer::open(&self.key_file()?)
+    }
+
+    /// What `keys/` calls the signing key, which is added there if need be: a new mission's `owners` needs it.
+    pub fn own_name(&self) -> Result<Name> {
+        self.store.file_key(&super::starting::user_name(), &self.signer()?.public)
+    }
+}

@@ -1,0 +1,96 @@
+//! Starts a draft: from a scaffold, or from a record's newest revision.
+
+use minijinja::{Environment, context};
+
+use super::Workspace;
+use crate::chain::Name;
+use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
+use crate::ledger::Revision;
+use crate::record::Kind;
+use crate::seal::{Draft, shorthand};
+use crate::standing::Assessed;
+
+/// Returns the paths of the new drafts: the record's, and before it the mission's if that does not exist yet.
+pub fn new(workspace: &Workspace, kind: Kind, mission: &Name, name: &Name) -> Result<Vec<String>> {
+    let ledger = workspace.assess()?;
+    let sealed = ledger.ledger.mission(mission);
+    if sealed.is_some_and(|sealed| {
+        ledger.newest(sealed, name).iter().any(|&record| ledger.authority.counts(record))
+    }) {
+        let fault = Diagnostic::error(Code::NameTaken, format!("{mission}/{name} is already sealed"));
+        return Err(fault
+            .hint(format!("revise it with `cairn edit {mission}/{name}`, or choose another name"))
+            .into());
+    }
+    refuse_overwriting(workspace, mission, name)?;
+    let lacks_mission =
+        sealed.is_none() && !workspace.store.path(&format!("drafts/{mission}/mission.md"))?.exists();
+    let wanted = (lacks_mission && kind != Kind::Mission).then(|| (Kind::Mission, Name::mission()));
+    let write = |(kind, name): (Kind, Name)| {
+        let owner = (kind == Kind::Mission).then(|| workspace.own_name().ok()).flatten();
+        let values = context! { kind => kind.as_str(), mission => mission.as_str(), owner => owner.as_deref().unwrap_or("your-key") };
+        let text = Environment::new().render_str(include_str!("../../templates/text/scaffold.md"), values);
+        workspace.store.write_draft(mission, &Draft::new(name, text.or_fail("write", "the scaffold")? + "\n"))
+    };
+    wanted.into_iter().chain([(kind, name.clone())]).map(write).collect()
+}
+
+/// Copies the record to `drafts/`, a claim together with its proof if they make one file. Returns its path.
+pub fn edit(workspace: &Workspace, record: &str) -> Result<(String, Vec<Diagnostic>)> {
+    let ledger = workspace.assess()?;
+    let mut found = ledger.find(record)?;
+    let record =
+        found.pop().ok_or_else(|| Failure::usage("there is no such record", "see `cairn status`"))?;
+    let (mission, store) = (&record.mission().name, &workspace.store);
+    if !record.kind().is_revisable() {
+        let fault = Diagnostic::error(
+            Code::NameTaken,
+            format!("{record} is a {}, which is never revised", record.kind()),
+        );
+        return Err(fault.hint("seal a new one under another name").into());
+    }
+    refuse_overwriting(workspace, mission, &record.name)?;
+    let mut text = record.text().to_owned();
+    let proof =
+        proof_of(&ledger, record).filter(|proof| refuse_overwriting(workspace, mission, &proof.name).is_ok());
+    if let Some((proof, joined)) =
+        proof.and_then(|proof| Some((proof, shorthand::join(&record.name, &text, proof.text())?)))
+    {
+        for attachment in store.attachments(proof)? {
+            store.write_new(
+                &format!("drafts/{mission}/{}/{}", proof.name, attachment.path),
+                &attachment.bytes,
+            )?;
+        }
+        text = joined;
+    }
+    let path = store
+        .write_draft(mission, &Draft::new(record.name.clone(), text).with(store.attachments(record)?))?;
+    let rival = |other: Revision| {
+        let message = format!("{record} is forked, and the draft starts from {} alone", record.pinned());
+        Diagnostic::warning(Code::Forked, message)
+            .in_file(&path)
+            .hint(format!("it will also replace {}: take what you need from it", other.file()))
+    };
+    let rivals = found.into_iter().filter(|other| other.line() == record.line()).map(rival).collect();
+    Ok((path, rivals))
+}
+
+/// Sealing the pair again would revive a withdrawn or rejected proof, so such a proof is left out.
+fn proof_of<'a>(ledger: &'a Assessed, claim: Revision<'a>) -> Option<Revision<'a>> {
+    let name = shorthand::proof_name(&claim.name);
+    let mut live = ledger.live_evidence(claim).filter(|(evidence, _)| evidence.name == name);
+    let (proof, state) = live.next().filter(|_| live.next().is_none())?;
+    (state != crate::standing::EvidenceState::Rejected).then_some(proof)
+}
+
+fn refuse_overwriting(workspace: &Workspace, mission: &Name, name: &Name) -> Result<()> {
+    let path = format!("drafts/{mission}/{name}.md");
+    match workspace.store.path(&path)?.exists() {
+        true => Err(Failure::usage(
+            format!("{path} is there already"),
+            "go on with that draft, or remove it first",
+        )),
+        false => Ok(()),
+    }
+}

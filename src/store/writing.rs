@@ -1,0 +1,109 @@
+//! Writes to a ledger so that a crash leaves each thing whole or absent.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Progress, Store};
+use crate::diagnostic::{OrFail, Result};
+
+/// The right to add entries and clear drafts. The system lets go of it when the process ends, however that is.
+pub struct Lock {
+    _file: File,
+    /// Where things lie while they are not yet, or no longer, in their place.
+    pub(super) aside: PathBuf,
+}
+
+impl Store {
+    /// Waits for whoever holds it.
+    pub fn lock(&self) -> Result<Lock> {
+        let [folder, ignore, lock, aside] =
+            [".cairn", ".cairn/.gitignore", ".cairn/lock", ".cairn/aside"].map(|own| self.path(own));
+        let (folder, ignore, lock, aside) = (folder?, ignore?, lock?, aside?);
+        let _waiting = Progress::new("Waiting for another cairn to finish", 0);
+        let take = || {
+            fs::create_dir_all(folder)?;
+            let file = File::options().create(true).append(true).open(lock)?;
+            file.lock()?;
+            if ignore.metadata().map_or(true, |found| found.len() == 0) {
+                fs::write(ignore, "*\n")?;
+            }
+            if aside.exists() {
+                fs::remove_dir_all(&aside)?;
+            }
+            fs::create_dir(&aside)?;
+            io::Result::Ok(Lock { _file: file, aside })
+        };
+        take().or_fail("lock", ".cairn/ in the ledger")
+    }
+
+    /// Builds the folder aside, syncs it, and renames it into place.
+    pub fn write_entry<'a>(
+        &self,
+        lock: &Lock,
+        folder: &str,
+        files: impl IntoIterator<Item = (String, &'a [u8])>,
+    ) -> Result<()> {
+        let (target, staged) = (self.path(folder)?, lock.aside.join("entry"));
+        let files = Vec::from_iter(files);
+        let write = || {
+            let progress = Progress::new("Writing the entry", files.len());
+            // One flush of the whole disk costs less than hundreds of small ones.
+            let syncs_at_once = cfg!(target_os = "linux") && files.len() > 64;
+            let mut folders = std::collections::BTreeSet::new();
+            for (name, bytes) in &files {
+                let path = staged.join(name);
+                for parent in path.ancestors().skip(1).take_while(|parent| parent.starts_with(&staged)) {
+                    if folders.insert(parent.to_owned()) {
+                        fs::create_dir_all(parent)?;
+                    }
+                }
+                let mut file = File::create_new(path)?;
+                file.write_all(bytes)?;
+                if !syncs_at_once {
+                    file.sync_all()?;
+                }
+                progress.tick();
+            }
+            match syncs_at_once {
+                #[cfg(target_os = "linux")]
+                true => rustix::fs::syncfs(File::open(&staged)?)?,
+                _ => folders.iter().try_for_each(|folder| sync_folder(folder))?,
+            }
+            target.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::rename(&staged, &target)?;
+            target
+                .ancestors()
+                .skip(1)
+                .take_while(|parent| parent.starts_with(&self.root))
+                .try_for_each(sync_folder)
+        };
+        write().inspect_err(|_| _ = fs::remove_dir_all(&staged)).or_fail("write", folder)
+    }
+
+    /// Writes a file that is not there yet.
+    pub fn write_new(&self, relative: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.path(relative)?;
+        let write = || {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            File::create_new(&path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(&path))
+        };
+        write().or_fail("write", relative)
+    }
+
+    /// Adds a line to a file such as `.gitignore`, unless it is there.
+    pub fn ensure_line(&self, relative: &str, line: &str) -> Result<()> {
+        let old = String::from_utf8_lossy(&self.read(relative, 1 << 20)?.unwrap_or_default()).into_owned();
+        if old.lines().any(|own| own.trim() == line) {
+            return Ok(());
+        }
+        let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+        let file = File::options().create(true).append(true).open(self.path(relative)?);
+        file.and_then(|mut file| writeln!(file, "{gap}{line}")).or_fail("write", relative)
+    }
+}
+
+/// Only Unix can open a folder as a file.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
