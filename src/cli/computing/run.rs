@@ -1,0 +1,59 @@
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::cli::Context;
+use crate::diagnostic::Result;
+use crate::ops::computing;
+use crate::run::{Console, Input, Plan};
+use crate::store::Selector;
+
+/// Run a command, and seal what ran, on which bytes, and what came of it
+///
+/// There is no shell. Files named in the command are inputs without being asked for, and small inputs and
+/// outputs are attached. A run that fails is sealed too, and cairn then exits 1.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cairn run orbit/coarse --output out -- python3 integrate.py --steps 100")]
+pub struct Args {
+    /// A name that is taken gets a number
+    #[arg(value_name = "MISSION/NAME")]
+    record: Selector,
+    #[command(flatten)]
+    labels: super::Labels,
+    /// A file or folder that the command reads
+    #[arg(long, value_name = "PATH")]
+    input: Vec<PathBuf>,
+    /// A file or folder that the command writes
+    #[arg(long, value_name = "PATH")]
+    output: Vec<PathBuf>,
+    /// An input or output to hash but not attach
+    #[arg(long, value_name = "PATH")]
+    hash_only: Vec<PathBuf>,
+    /// Record this variable, or set and record it; no other is recorded
+    #[arg(long, value_name = "NAME[=VALUE]", value_parser = variable)]
+    env: Vec<(String, String)>,
+    /// Stop the command after this long: 90 (seconds), 10m, 2h
+    #[arg(long, value_name = "TIME", value_parser = super::duration)]
+    timeout: Option<Duration>,
+    /// The program and its arguments
+    #[arg(last = true, required = true)]
+    command: Vec<String>,
+}
+
+fn variable(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some(("", _)) => Err("a name must come before `=`".into()),
+        Some((name, value)) => Ok((name.into(), value.into())),
+        None => std::env::var(text).map(|value| (text.into(), value)).map_err(|cause| cause.to_string()),
+    }
+}
+
+pub fn run(args: Args, cx: &mut Context) -> Result<()> {
+    let Args { record, labels, input: inputs, output: outputs, hash_only, env, timeout, command } = args;
+    let plan = Plan { command, inputs, outputs, hash_only, variables: env.into_iter().collect(), timeout };
+    let console = Console { input: Input::Ours, echo: super::echo(cx), interrupts: None };
+    let done = computing::run(&cx.workspace()?, &labels.filing(record)?, Path::new("."), &plan, console)?;
+    if done.run.exit != 0 {
+        cx.fail();
+    }
+    cx.emit_run(&done)
+}
