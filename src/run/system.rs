@@ -9,8 +9,11 @@ pub use platform::*;
 pub const KILL: i32 = 9;
 pub const TERMINATE: i32 = 15;
 
-/// Once this is made, and until the program ends, Ctrl-C and its kin are noted and no longer fatal.
+/// From `catch` until the program ends, Ctrl-C and its kin are noted and no longer fatal.
 /// So a run that is interrupted can still be sealed.
+///
+/// The default one catches nothing.
+#[derive(Default)]
 pub struct Interrupts(Arc<AtomicUsize>);
 
 impl Interrupts {
