@@ -1,1 +1,168 @@
-//! publishing
+//! The ledger's site: written to a folder, compared with one, or previewed.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use serde::Serialize;
+
+use super::{Workspace, sealing};
+use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
+use crate::ledger::Revision;
+use crate::seal::{self, Plan};
+use crate::site::{self, Answer, Change, Comparison, Output, Server, Site, Tally, Theme};
+use crate::standing::Assessed;
+use crate::store::{Progress, Store};
+
+const OVERRIDDEN: Code = Code::Local("overridden-template");
+/// Not the folder's name, which differs from one clone to the next.
+const UNTITLED: &str = "Research ledger";
+/// The preview forgets its pages once it holds this many bytes of them.
+const PREVIEW_MEMORY: usize = 256 << 20;
+
+#[derive(Serialize)]
+pub struct Built {
+    pub out: PathBuf,
+    #[serde(flatten)]
+    pub files: Tally,
+}
+
+pub fn build(workspace: &Workspace, out: Option<&Path>) -> Result<(Built, Vec<Diagnostic>)> {
+    let store = &workspace.store;
+    let out = match out {
+        Some(out) => outside_the_sources(store, out)?,
+        None => store.path("site")?,
+    };
+    let assessed = workspace.assess_valid()?;
+    with_site(store, &Plan::empty(&assessed), None, |site| {
+        let (output, _progress) = (Output::open(&out)?, Progress::new("Writing the site", 0));
+        let warnings = site.render(&|file| output.put(&file))?;
+        Ok((Built { files: output.finish()?, out: out.clone() }, warnings))
+    })
+}
+
+/// How many files of `folder` were compared with the ledger's own site. Any difference is an error among the
+/// diagnostics.
+pub fn verify_site(workspace: &Workspace, folder: &Path) -> Result<(usize, Vec<Diagnostic>)> {
+    let (comparison, assessed) = (Comparison::open(folder)?, workspace.assess_valid()?);
+    with_site(&workspace.store, &Plan::empty(&assessed), None, |site| {
+        let _progress = Progress::new("Comparing the site", 0);
+        site.render(&|file| comparison.put(&file))
+    })?;
+    let (compared, mut diagnostics) = comparison.finish();
+    diagnostics.extend(Theme::of_ledger(workspace.store.root())?.overridden().map(|file| {
+        Diagnostic::warning(
+            OVERRIDDEN,
+            "the site was made with this file, which is unsigned and could print anything",
+        )
+        .in_file(file)
+        .hint("to read what the ledger itself says, move templates/ away and build")
+    }));
+    Ok((compared, diagnostics))
+}
+
+/// Runs until the process is ended. `ready` is told the address, and `report` the problems after each change.
+pub fn serve(
+    workspace: &Workspace,
+    port: u16,
+    ready: impl FnOnce(SocketAddr) -> Result<()>,
+    mut report: impl FnMut(&[Diagnostic]),
+) -> Result<Infallible> {
+    let mut server = Server::start(workspace.store.root(), port)?;
+    let mut sealed = workspace.assess_valid();
+    ready(server.address)?;
+    loop {
+        let served = sealed.clone().and_then(|sealed| {
+            let (plan, problems) = match with_drafts(workspace, &sealed) {
+                Ok(plan) => (plan, vec![]),
+                Err(failure) => (Plan::empty(&sealed), failure.into_diagnostics()),
+            };
+            report(&problems);
+            with_site(&workspace.store, &plan, Some(problems), |site| Ok(server.answer(on_demand(&site))))
+        });
+        let change = served.unwrap_or_else(|failure| {
+            let problems = failure.into_diagnostics();
+            report(&problems);
+            server.answer(|path| Site::without_ledger(path, &problems))
+        })?;
+        if change == Change::Sealed || sealed.is_err() {
+            sealed = workspace.assess_valid();
+        }
+    }
+}
+
+fn with_drafts(workspace: &Workspace, sealed: &Arc<Assessed>) -> Result<Plan> {
+    let found = workspace.store.drafts(&[], &sealed.ledger)?;
+    Failure::on_errors(found.diagnostics)?;
+    if found.batches.is_empty() {
+        return Ok(Plan::empty(sealed));
+    }
+    sealing::plan(workspace, sealed, found.batches, workspace.signer()?.public, &seal::Options::default())
+}
+
+/// Keeps what it renders, since a search index or a long list comes as many files at once.
+fn on_demand(site: &Site) -> impl FnMut(&str) -> Answer {
+    let mut files = Mutex::new(HashMap::<String, Vec<u8>>::new());
+    move |path| {
+        let known = files.get_mut().expect("no thread panics while it stores");
+        if let Some(bytes) = known.get(path) {
+            return Answer::File(bytes.clone());
+        }
+        if known.values().map(Vec::len).sum::<usize>() > PREVIEW_MEMORY {
+            known.clear();
+        }
+        let rendered = site.render_at(path, &|file| {
+            let mut files = files.lock().expect("no thread panics while it stores");
+            files.extend(file.paths().map(|path| (path.to_owned(), file.bytes.to_vec())));
+            Ok(())
+        });
+        match (rendered, files.get_mut().expect("no thread panics while it stores").get(path)) {
+            (Ok(()), Some(bytes)) => Answer::File(bytes.clone()),
+            (Ok(()), None) => Site::not_found(),
+            (Err(failure), _) => Site::without_ledger(path, &failure.into_diagnostics()),
+        }
+    }
+}
+
+/// The site of the ledger after `plan`, with the ledger's settings and theme.
+fn with_site<T>(
+    store: &Store,
+    plan: &Plan,
+    preview: Option<Vec<Diagnostic>>,
+    act: impl FnOnce(Site) -> Result<T>,
+) -> Result<T> {
+    let config = store.config()?;
+    let attachment = |record: Revision, path: &str| {
+        let proposed = plan.entries.iter().find(|proposed| proposed.parsed.entry.id() == record.entry().id());
+        let draft = proposed
+            .and_then(|proposed| proposed.batch.drafts.iter().find(|draft| draft.name == record.name));
+        match draft.and_then(|draft| draft.attachments.iter().find(|attachment| attachment.path == path)) {
+            Some(attachment) => Ok(attachment.bytes.clone()),
+            None => store.sealed_file(record.entry(), &format!("{}/{path}", record.name)),
+        }
+    };
+    let options = site::Options {
+        title: config.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(UNTITLED),
+        url: config.url.as_deref().map(str::trim).filter(|url| !url.is_empty()),
+        theme: Theme::of_ledger(store.root())?,
+        attachment: &attachment,
+        bundles: None,
+        preview,
+    };
+    act(Site::new(&plan.after, options)?)
+}
+
+/// Pages among the entries or drafts would be read as part of the ledger.
+fn outside_the_sources(store: &Store, out: &Path) -> Result<PathBuf> {
+    let absolute = std::path::absolute(out).or_fail("find", out.display())?;
+    let resolve = |found: &Path| Some(found.canonicalize().ok()?.join(absolute.strip_prefix(found).ok()?));
+    let resolved = absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone());
+    let is_among = |folder| resolved.starts_with(store.root().join(folder));
+    if resolved == store.root() || ["content", "drafts", "keys", "templates"].into_iter().any(is_among) {
+        let message = format!("{} holds the ledger's own files", out.display());
+        return Err(Failure::usage(message, "give the site a folder of its own, such as `--out public`"));
+    }
+    Ok(resolved)
+}

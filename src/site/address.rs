@@ -5,6 +5,8 @@
 
 use std::fmt::Display;
 
+use crate::chain::{Digest, EntryId};
+
 /// The site's own folder.
 pub const OWN: &str = "@";
 pub const FRONT_PAGE: &str = "index.html";
@@ -14,9 +16,6 @@ pub const NO_JEKYLL: &str = ".nojekyll";
 pub const LEGEND: &str = "@/legend.html";
 pub const FEED: &str = "@/feed.xml";
 pub const STATUS: &str = "@/status.json";
-
-/// As many digits of an entry's id as its folder shows.
-pub const DIGITS: usize = 12;
 
 /// Names that a mission may have, but that the root needs for a file of ours or of the host's.
 const ROOT_FILES: [&str; 6] = [FRONT_PAGE, SITEMAP, "404.html", "cname", "favicon.ico", "robots.txt"];
@@ -42,8 +41,18 @@ pub fn newest(folder: &str, name: &str) -> String {
 }
 
 /// Shows one revision for good.
-pub fn revision(folder: &str, name: &str, entry: &str) -> String {
-    [folder, "/", name, "@", &entry[..DIGITS], ".html"].concat()
+pub fn revision(folder: &str, name: &str, entry: EntryId) -> String {
+    format!("{folder}/{name}@{entry:.12}.html")
+}
+
+/// How the addresses of a revision's long lists start.
+pub fn beside(revision: &str) -> String {
+    [revision.strip_suffix(".html").unwrap_or(revision), "@"].concat()
+}
+
+/// A checkpoint's bundle lies beside its page.
+pub fn bundle(revision: &str) -> String {
+    [revision.strip_suffix(".html").unwrap_or(revision), ".zip"].concat()
 }
 
 /// One page of a list, counted from 1.
@@ -60,10 +69,10 @@ pub fn own(file: impl Display) -> String {
 
 /// An attachment is called after its hash. A static host picks a file's type by its ending, so any that might run
 /// script, such as HTML or SVG, is published as text.
-pub fn attachment(path: &str, hash: &str) -> String {
+pub fn attachment(path: &str, hash: &Digest) -> String {
     let ending = path.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase());
     let ending = ending.as_deref().filter(|ending| INERT.contains(ending)).unwrap_or("txt");
-    format!("{OWN}/files/{}.{ending}", &hash[..32])
+    format!("{OWN}/files/{hash:.32}.{ending}")
 }
 
 /// Any text as part of a file's name. Where that changes it, a hash keeps `C*` and `C` apart, and `Foo` and `foo`.
@@ -73,7 +82,7 @@ pub fn slug(text: &str) -> String {
         text.to_ascii_lowercase().chars().map(|c| if fits(c) { c } else { '-' }).take(80).collect();
     match kept == text {
         true => kept,
-        false => format!("{kept}~{}", &blake3::hash(text.as_bytes()).to_hex()[..DIGITS]),
+        false => format!("{kept}~{:.12}", Digest::of(text.as_bytes())),
     }
 }
 

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::html::Html;
+use super::pages::wording::range_markup;
 use crate::scope::{Cut, Interval, Range, Region, Scope};
 
 const MOST_PARTS: usize = 6;
@@ -14,14 +16,14 @@ const MOST_PARTS: usize = 6;
 /// The first variable runs across and the second down. A cell takes in the whole range of any others.
 #[derive(Serialize)]
 pub struct Coverage {
-    columns: Vec<String>,
+    columns: Vec<Html>,
     rows: Vec<Row>,
-    others: Vec<String>,
+    others: Vec<Html>,
 }
 
 #[derive(Serialize)]
 struct Row {
-    label: Option<String>,
+    label: Option<Html>,
     cells: Vec<Cell>,
 }
 
@@ -62,14 +64,16 @@ pub fn picture(scope: &Scope, holds: &Region, witnesses: &[&Scope]) -> Option<Co
         columns: across.iter().map(describe).collect(),
         rows: down
             .map_or_else(|| vec![row(None)], |parts| parts.iter().map(|part| row(Some(part))).collect()),
-        others: variables.iter().skip(2).map(|(name, range)| range.describe(name)).collect(),
+        others: variables.iter().skip(2).map(|(name, range)| describe(&(name, (*range).clone()))).collect(),
     })
 }
 
-fn describe((name, range): &(&str, Range)) -> String {
+fn describe((name, range): &(&str, Range)) -> Html {
     match range {
-        Range::Cases(cases) if cases.len() > MOST_PARTS => format!("{} cases of {name}", cases.len()),
-        _ => range.describe(name),
+        Range::Cases(cases) if cases.len() > MOST_PARTS => {
+            Html::text(&format!("{} cases of {name}", cases.len()))
+        }
+        _ => Html::trusted(&range_markup(name, range)),
     }
 }
 

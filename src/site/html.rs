@@ -26,6 +26,10 @@ impl Html {
         Self::trusted(&format!("<code>{}</code>", escape(text)))
     }
 
+    pub fn link(href: &str, label: &Self) -> Self {
+        Self::trusted(&format!(r#"<a href="{}">{label}</a>"#, escape(href)))
+    }
+
     pub fn as_str(&self) -> &str {
         self.0.as_str().unwrap_or_default()
     }

@@ -40,7 +40,8 @@ pub fn draw(premises: &Side, claim: &Node, users: &Side) -> Option<Html> {
             let (left, from, to) = if x == 0 { (WIDTH, y(row), middle) } else { (x - GAP, middle, y(row)) };
             let (bend, right) = (left + GAP / 2, left + GAP);
             let _ = write!(edges, "M{left} {from}C{bend} {from} {bend} {to} {right} {to}m-5-4 5 4-5 4");
-            let _ = write!(nodes, r#"<a class="{}" href="{}" tabindex="-1">"#, node.standing, node.href);
+            let _ =
+                write!(nodes, r#"<a class="claim {}" href="{}" tabindex="-1">"#, node.standing, node.href);
             label(&mut nodes, node, x, y(row));
             nodes.push_str("</a>");
         }

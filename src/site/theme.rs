@@ -8,6 +8,7 @@ use std::path::Path;
 
 use tera::{Context, Tera};
 
+use super::{File, Sink, address};
 use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
 
 const TEMPLATE: Code = Code::Local("template");
@@ -61,13 +62,13 @@ impl Theme {
     }
 
     /// The files that are published as they are, except that the style sheets of every page become one.
-    pub fn assets(&self) -> BTreeMap<&str, Cow<'_, [u8]>> {
+    pub fn write_assets(&self, sink: Sink) -> Result<()> {
         let own = self.overrides.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()));
         let files = BUILT_IN.iter().copied().chain(own).filter(|(name, _)| !is_template(name));
         let mut assets = BTreeMap::from_iter(files.map(|(name, bytes)| (name, Cow::Borrowed(bytes))));
         let sheets = STYLE_SHEETS.map(|name| assets.remove(name).unwrap_or_default());
         assets.insert("style.css", sheets.concat().into());
-        assets
+        assets.iter().try_for_each(|(name, bytes)| sink(File::new(&address::own(name), bytes)))
     }
 
     /// Every template can use the variables of `shared`.

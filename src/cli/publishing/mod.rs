@@ -1,3 +1,9 @@
-//! Commands that publish.
+//! Commands that publish a ledger.
 
-super::commands! {}
+mod build;
+mod serve;
+
+super::commands! {
+    Build => build,
+    Serve => serve,
+}

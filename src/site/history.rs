@@ -1,0 +1,68 @@
+//! Recent changes of standing, found by assessing the ledger as it was before its newest entries.
+
+use rayon::prelude::*;
+
+use crate::chain::EntryIndex;
+use crate::ledger::{Revision, Supposition};
+use crate::record::Level;
+use crate::standing::{Assessed, Standing};
+
+/// Each look back costs a whole assessment, so all of them together cover at most this many revisions.
+const BUDGET: usize = 32_000;
+/// A ledger too large for this many looks back is taken in strides of several entries.
+const FEWEST_SINGLE_STEPS: usize = 16;
+const MOST_STEPS: usize = 200;
+const STRIDE: usize = 32;
+
+/// Newest first, and within one step the claims that fell first.
+pub struct History<'a>(pub Vec<Event<'a>>);
+
+pub struct Event<'a> {
+    pub claim: Revision<'a>,
+    pub before: Option<(Standing, Option<Level>)>,
+    pub after: (Standing, Option<Level>),
+    /// The change came with one of the entries from `first` to `last`.
+    pub first: EntryIndex,
+    pub last: EntryIndex,
+}
+
+impl<'a> History<'a> {
+    pub fn recent(assessed: &'a Assessed) -> Self {
+        let ledger = &*assessed.ledger;
+        let entries = Vec::from_iter(ledger.chain.indices());
+        let steps = (BUDGET / ledger.size().max(1)).clamp(2, MOST_STEPS);
+        // Strides are counted from the first entry, so that the next build finds the same events.
+        let strides = entries.chunks(if steps < FEWEST_SINGLE_STEPS { STRIDE } else { 1 });
+        let strides = Vec::from_iter(strides.rev().take(steps));
+        let before = |stride: &&[EntryIndex]| {
+            let without = entries[stride[0].get()..].iter().copied().collect();
+            assessed.suppose(Supposition { without, ..Supposition::default() })
+        };
+        let states: Vec<Assessed> = strides.par_iter().map(before).collect();
+        let events = strides.par_iter().enumerate().flat_map_iter(|(step, stride)| {
+            let after = step.checked_sub(1).map_or(assessed, |later| &states[later]);
+            let mut changes = after.changes_since(&states[step]);
+            changes.sort_by_key(|change| (!change.is_fall(), std::cmp::Reverse(change.claim.id())));
+            changes.into_iter().filter_map(move |change| {
+                let claim = assessed.face(change.claim.statement());
+                let (first, last) = (stride[0], stride[stride.len() - 1]);
+                Some(Event { claim, before: change.before, after: change.after?, first, last })
+            })
+        });
+        Self(events.collect())
+    }
+}
+
+impl Event<'_> {
+    /// As in "went from open to established (peer)".
+    pub fn describe(&self) -> String {
+        let word = |(standing, level): (Standing, Option<Level>)| match level {
+            Some(level) => format!("{standing} ({level})"),
+            None => standing.to_string(),
+        };
+        match self.before {
+            Some(before) => format!("went from {} to {}", word(before), word(self.after)),
+            None => format!("entered as {}", word(self.after)),
+        }
+    }
+}
