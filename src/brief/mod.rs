@@ -1,1 +1,138 @@
-//! brief
+//! A mission's position, for a successor with no memory: Markdown that fits a budget.
+//!
+//! `contents` says which records go in which section, `distance` which of them matter most, and `wording` writes each
+//! as one item with all that qualifies it. A template only lays whole items out, so it cannot part the two.
+
+mod contents;
+mod distance;
+mod layout;
+mod quoting;
+mod wording;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+pub use contents::Section;
+pub use layout::Layout;
+
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::ledger::Mission;
+use crate::standing::Assessed;
+use contents::Contents;
+use wording::Written;
+
+/// In characters.
+pub const DEFAULT_BUDGET: usize = 24_000;
+/// No brief is longer, whatever its budget.
+const LONGEST: usize = 16_000_000;
+/// An item longer than this that does not fit is passed over, so that it does not take all farther ones with it.
+const LONG_ITEM: usize = 4_000;
+
+const OVER_BUDGET: Code = Code::Local("over-budget");
+
+#[derive(Clone, Copy)]
+pub enum Budget {
+    /// Characters. The brief fails if its essentials need more.
+    AtMost(usize),
+    /// The default, on top of the essentials if they alone need more than that.
+    Stretching,
+}
+
+#[derive(Serialize)]
+pub struct Brief {
+    #[serde(rename = "brief")]
+    pub text: String,
+    /// How many items of each section did not fit.
+    pub left_out: BTreeMap<Section, usize>,
+}
+
+impl Brief {
+    pub fn of(ledger: &Assessed, mission: &Mission, layout: &Layout, budget: Budget) -> Result<Self> {
+        let contents = Contents::of(ledger, mission);
+        let fitting = Fitting::new(&contents, layout)?;
+        let wanted = if let Budget::AtMost(wanted) = budget { wanted } else { DEFAULT_BUDGET };
+        if let Some(brief) = fitting.within(wanted.min(LONGEST))? {
+            return Ok(brief);
+        }
+        let needed = fitting.render(&[], LONGEST)?.ok_or_else(too_long)?.text.chars().count();
+        let stretched = match budget {
+            Budget::AtMost(_) => None,
+            Budget::Stretching => fitting.within((needed + wanted).min(LONGEST))?,
+        };
+        stretched.ok_or_else(|| {
+            let message = format!(
+                "the objective, targets, strategy and exposed context of {} need {needed} characters, and the budget is {wanted}",
+                mission.name
+            );
+            let hint = format!("they are never cut; ask for `--budget {needed}` or more");
+            Diagnostic::error(OVER_BUDGET, message).hint(hint).into()
+        })
+    }
+}
+
+fn too_long() -> Diagnostic {
+    Diagnostic::error(OVER_BUDGET, format!("the brief's essentials alone are over {LONGEST} characters"))
+        .hint("set `exposed = false` on long contexts, or move their bulk to attachments")
+}
+
+struct Fitting<'a> {
+    contents: &'a Contents<'a>,
+    layout: &'a Layout,
+    essentials: Vec<Written<'a>>,
+    /// Of the essentials together.
+    length: usize,
+}
+
+impl<'a> Fitting<'a> {
+    fn new(contents: &'a Contents<'a>, layout: &'a Layout) -> Result<Self> {
+        let mut fitting = Self { contents, layout, essentials: vec![], length: 0 };
+        for listed in &contents.essential {
+            let written = Written::of(contents, listed);
+            fitting.length += written.length;
+            fitting.essentials.push(written);
+            if fitting.length > LONGEST {
+                return Err(too_long().into());
+            }
+        }
+        Ok(fitting)
+    }
+
+    /// With as many of the nearest items as fit. Only those that might are ever written.
+    fn within(&self, budget: usize) -> Result<Option<Brief>> {
+        let Some(mut room) = budget.checked_sub(self.length) else { return Ok(None) };
+        let bare = self.render(&[], budget)?;
+        let frame = bare.as_ref().map_or(0, |bare| bare.text.chars().count().saturating_sub(self.length));
+        let mut nearest = vec![];
+        for listed in &self.contents.optional {
+            let written = Written::of(self.contents, listed);
+            if written.length > LONG_ITEM && written.length + frame > room {
+                continue;
+            }
+            let Some(rest) = room.checked_sub(written.length) else { break };
+            room = rest;
+            nearest.push(written);
+        }
+        // Tried first, since a brief that leaves nothing out is spared saying so.
+        if let Some(whole) = self.render(&nearest, budget)? {
+            return Ok(Some(whole));
+        }
+        let Some(mut best) = bare else { return Ok(None) };
+        let (mut fits, mut overflows) = (0, nearest.len());
+        while fits + 1 < overflows {
+            let middle = fits.midpoint(overflows);
+            match self.render(&nearest[..middle], budget)? {
+                Some(brief) => (fits, best) = (middle, brief),
+                None => overflows = middle,
+            }
+        }
+        Ok(Some(best))
+    }
+
+    /// None if it is over the budget.
+    fn render(&self, optional: &[Written], budget: usize) -> Result<Option<Brief>> {
+        let page = layout::Page::new(self.contents, self.essentials.iter().chain(optional));
+        let text = self.layout.render(&page, budget)?;
+        Ok(text.map(|text| Brief { text, left_out: page.counts_left_out() }))
+    }
+}

@@ -1,1 +1,5 @@
-//! bundle
+//! A checkpoint as one zip file.
+
+mod anchor;
+
+pub use anchor::{anchored, sees};

@@ -1,3 +1,9 @@
 //! Commands that hand a mission on.
 
-super::commands! {}
+mod brief;
+mod checkpoint;
+
+super::commands! {
+    Checkpoint => checkpoint,
+    Brief => brief,
+}

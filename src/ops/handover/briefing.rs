@@ -1,0 +1,62 @@
+//! A brief of a ledger on disk.
+
+use std::sync::Arc;
+
+use super::checkpoints;
+use crate::brief::{Brief, Budget, Layout};
+use crate::bundle;
+use crate::diagnostic::{Code, Diagnostic, OrFail, Result};
+use crate::ledger::{Ledger, Revision};
+use crate::ops::Workspace;
+use crate::standing::Assessed;
+
+/// [`brief_in`] the ledger's own layout.
+pub fn brief(
+    workspace: &Workspace,
+    ledger: &Assessed,
+    mission: &str,
+    at: Option<&str>,
+    budget: usize,
+) -> Result<(Brief, Vec<Diagnostic>)> {
+    let own = workspace.store.read(Layout::FILE, Layout::LARGEST)?;
+    let (layout, overridden) = own.map_or_else(|| Ok((Layout::built_in(), None)), Layout::custom)?;
+    let (brief, mut warnings) = brief_in(&layout, ledger, mission, at, budget)?;
+    warnings.extend(overridden);
+    Ok((brief, warnings))
+}
+
+/// Of the mission as it is, or as it was `at` a checkpoint.
+pub fn brief_in(
+    layout: &Layout,
+    ledger: &Assessed,
+    mission: &str,
+    at: Option<&str>,
+    budget: usize,
+) -> Result<(Brief, Vec<Diagnostic>)> {
+    let (mission, budget) = (ledger.find_mission(mission)?, Budget::AtMost(budget));
+    let Some(at) = at else { return Ok((Brief::of(ledger, mission, layout, budget)?, vec![])) };
+    let checkpoint = checkpoints::find(ledger, mission, at)?;
+    let entries = bundle::anchored(checkpoint)?.into_iter().map(|entry| ledger.ledger.parsed(entry).clone());
+    let then = Assessed::new(Arc::new(Ledger::new(entries.collect())?));
+    let same = then.ledger.counterpart(checkpoint).ok_or("it is gone").or_fail("find", checkpoint)?;
+    Ok((
+        Brief::of(&then, same.mission(), layout, budget)?,
+        Vec::from_iter(outdated(checkpoint, &then.ledger)),
+    ))
+}
+
+/// Warns if the missions of `then`, the ledger that the checkpoint anchors, have gone on since.
+pub fn outdated(checkpoint: Revision, then: &Ledger) -> Option<Diagnostic> {
+    let chain = &checkpoint.ledger().chain;
+    let is_anchored = |entry| then.chain.find(chain[entry].mission().0).is_some();
+    let later = chain.indices().filter(|&entry| is_anchored(entry)).count() - then.chain.indices().len();
+    (later > 0).then(|| {
+        let entries = if later == 1 { "1 entry".into() } else { format!("{later} entries") };
+        Diagnostic::warning(
+            Code::Local("outdated"),
+            format!("{checkpoint} leaves out {entries} sealed since"),
+        )
+        .hint(format!("`cairn diff {}` shows what has changed", checkpoint.exact()))
+        .hint(format!("`cairn checkpoint {}` anchors the present", checkpoint.mission().name))
+    })
+}
