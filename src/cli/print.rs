@@ -149,7 +149,10 @@ impl Screen {
                 "Nothing to seal: it is all in the ledger already"
             });
         }
-        self.list(&report.changes, |screen, change| screen.change(change));
+        let (new, changed): (Vec<_>, Vec<_>) =
+            report.changes.iter().partition(|change| change.before.is_none());
+        self.list(&new, |screen, change| screen.change(change));
+        changed.into_iter().for_each(|change| _ = self.put("  ").change(change).end());
         for (heading, items) in
             [("These now count:", &report.counted), ("These no longer count:", &report.voided)]
         {

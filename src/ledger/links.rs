@@ -81,7 +81,9 @@ fn resolve(from: Revision, Citation { reference, written, slot, .. }: &Citation)
             format!("`{}` cannot name a record of another mission", slot.field),
         ));
     }
-    let is_here = !is_foreign && manifest.files.get(&format!("{}.md", reference.name)).is_some();
+    let own = ledger.parsed(here);
+    let is_here =
+        !is_foreign && (own.position(&reference.name).is_some() || own.is_unreadable(&reference.name));
     let entry = match manifest.pins.get(written) {
         None if is_here => here,
         None => return Err(unknown("is neither pinned nor in the same entry")),

@@ -11,6 +11,8 @@ use crate::store::Store;
 #[derive(Serialize)]
 pub struct Verified {
     pub missions: Vec<VerifiedMission>,
+    /// Each mission has an entry that `since` or `base` vouches for.
+    pub anchored: bool,
     /// What a folder alone cannot show.
     pub unchecked: Vec<&'static str>,
 }
@@ -34,13 +36,16 @@ pub struct Founder {
 /// all of their entries must still be here.
 pub fn verify(store: &Store, since: &[String], base: Option<&str>) -> Result<Verified> {
     let ledger = store.load(&store.list()?, None)?;
-    let mut faults = rolled_back(&ledger, since)?;
+    let (mut faults, mut anchors) = (rolled_back(&ledger, since)?, vec![]);
     if let Some(base) = base {
         let manifests = store.content_at(base, |path| {
             path.split('/').count() <= 5 && path.ends_with(&format!("/{MANIFEST_FILE}"))
         })?;
-        let gone =
-            manifests.iter().filter(|(_, bytes)| ledger.chain.find(EntryId(Digest::of(bytes))).is_none());
+        let found = Vec::from_iter(
+            manifests.iter().map(|(path, bytes)| (path, ledger.chain.find(EntryId(Digest::of(bytes))))),
+        );
+        anchors.extend(found.iter().filter_map(|(_, entry)| *entry));
+        let gone = found.into_iter().filter(|(_, entry)| entry.is_none());
         faults.extend(gone.map(|(path, _)| {
             let fault =
                 Diagnostic::error(Code::RolledBack, format!("`{base}` has an entry that this ledger lacks"))
@@ -49,12 +54,15 @@ pub fn verify(store: &Store, since: &[String], base: Option<&str>) -> Result<Ver
         }));
     }
     Failure::on_errors(faults)?;
-    let is_anchored = !since.is_empty() || base.is_some();
-    let unchecked = ["that the founders are who you think", "that the newest entries were not removed"];
-    let verified = Verified {
-        missions: missions(&ledger),
-        unchecked: if is_anchored { vec![] } else { unchecked.into() },
+    anchors.extend(since.iter().flat_map(|id| ledger.entries_starting(&id.to_ascii_lowercase())));
+    let anchored =
+        foldhash::HashSet::from_iter(anchors.into_iter().map(|entry| ledger.mission_of(entry).index));
+    let anchored = anchored.len() == ledger.missions().len();
+    let unchecked = match anchored {
+        true => vec!["that no entry newer than those named was removed"],
+        false => vec!["that the founders are who you think", "that the newest entries were not removed"],
     };
+    let verified = Verified { missions: missions(&ledger), anchored, unchecked };
     // The process ends here, and freeing every record one by one would only delay that.
     std::mem::forget(ledger);
     Ok(verified)

@@ -1,19 +1,14 @@
 //! The decisions that take one line: each writes its records and seals them.
 
-use serde::Serialize;
-
 use super::Workspace;
 use super::sealing::{Sealed, seal};
 use crate::chain::{EntryId, Name, PublicKey};
-use crate::diagnostic::{Code, Diagnostic, Failure, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::ledger::{Mission, Revision};
 use crate::record::{Kind, Role, Withdrawal};
-use crate::seal::carry::{self, Rewording};
 use crate::seal::decisions::Decider;
 pub use crate::seal::decisions::Terms;
 use crate::seal::{Batch, Draft, Options};
-use crate::standing::Assessed;
-use crate::view::{self, Run};
 
 /// What is decided about a record.
 #[derive(Clone, Debug)]
@@ -114,111 +109,17 @@ fn decided(
     drafts: impl for<'a> FnOnce(&Decider<'a>) -> Result<(&'a Mission, Vec<Draft>)>,
 ) -> Result<Sealed> {
     let reason = options.message.as_deref().unwrap_or_default();
-    let message = match reason.lines().next() {
-        Some(first) if first.chars().count() <= 100 => format!("{summary}: {first}"),
-        _ => summary,
-    };
-    seal(workspace, &Options { message: Some(message), ..options.clone() }, |ledger, key| {
+    seal(workspace, &summarised(summary, options), |ledger, key| {
         let (mission, drafts) = drafts(&Decider { ledger, key, reason })?;
         Ok(vec![Batch { mission: mission.name.clone(), drafts }])
     })
 }
 
-#[derive(Default, Serialize)]
-pub struct Carried {
-    pub reworded: Vec<Difference>,
-    /// What was not carried.
-    pub left: Vec<Left>,
-    /// The claims that stand less surely in their new wording than in their old.
-    pub weakened: Vec<Weakened>,
-}
-
-#[derive(Serialize)]
-pub struct Difference {
-    pub old: String,
-    pub new: String,
-    pub difference: Vec<Run>,
-}
-
-#[derive(Serialize)]
-pub struct Left {
-    pub record: String,
-    pub reason: &'static str,
-}
-
-#[derive(Serialize)]
-pub struct Weakened {
-    pub record: String,
-    pub before: String,
-    pub after: String,
-}
-
-/// Each claim is `mission/name` for its last rewording, or `mission/name@N` for carrying from that revision.
-pub fn carry(workspace: &Workspace, claims: &[String], options: &Options) -> Result<(Sealed, Carried)> {
-    let (mut carried, mut moved) = (Carried::default(), vec![]);
-    let sealed = decided(workspace, format!("Carry {}", claims.join(", ")), options, |decider| {
-        let ledger = decider.ledger;
-        let rewordings =
-            claims.iter().map(|claim| rewordings(ledger, claim)).collect::<Result<Vec<_>>>()?.concat();
-        let mission = rewordings.first().map(|first| first.new.mission());
-        let mission = mission
-            .filter(|mission| rewordings.iter().all(|other| other.new.mission().index == mission.index));
-        let mission = mission.ok_or_else(|| {
-            Failure::usage("the claims are not of one mission", "carry each mission's apart")
-        })?;
-        let plan = carry::carry(ledger, mission, decider.key, &rewordings, decider.reason)?;
-        let difference = |&Rewording { old, new }: &Rewording| Difference {
-            old: old.exact(),
-            new: new.exact(),
-            difference: view::word_diff(old.text(), new.text()),
-        };
-        carried.reworded = rewordings.iter().map(difference).collect();
-        carried.left =
-            plan.left.iter().map(|(record, reason)| Left { record: record.to_string(), reason }).collect();
-        let sources = plan.drafts.iter().filter_map(|(_, source)| *source);
-        let touched =
-            sources.map(|source| source.object().unwrap_or(source)).chain(rewordings.iter().map(|r| r.old));
-        moved = Vec::from_iter(touched.filter(|record| record.claim().is_some()).map(Revision::id));
-        let attach = |(draft, source): (Draft, Option<Revision>)| {
-            Ok(draft.with(
-                source.map(|source| workspace.store.attachments(source)).transpose()?.unwrap_or_default(),
-            ))
-        };
-        Ok((mission, plan.drafts.into_iter().map(attach).collect::<Result<_>>()?))
-    })?;
-    moved.sort();
-    moved.dedup();
-    carried.weakened =
-        moved.into_iter().filter_map(|old| weakened(&sealed, sealed.before.ledger.get(old))).collect();
-    Ok((sealed, carried))
-}
-
-fn rewordings<'a>(ledger: &'a Assessed, claim: &str) -> Result<Vec<Rewording<'a>>> {
-    let named = ledger.find_one(claim, &[Kind::Claim])?;
-    let found = match ledger.is_reworded(named) {
-        true => vec![Rewording { old: named, new: ledger.find_one(&named.to_string(), &[Kind::Claim])? }],
-        false => carry::rewordings(named)
-            .into_iter()
-            .filter(|rewording| ledger.authority.counts(rewording.new))
-            .collect(),
+/// The entry's message says what was decided, and then why, if that is short.
+pub(super) fn summarised(summary: String, options: &Options) -> Options {
+    let message = match options.message.as_deref().and_then(|reason| reason.lines().next()) {
+        Some(first) if first.chars().count() <= 100 => format!("{summary}: {first}"),
+        _ => summary,
     };
-    if found.is_empty() {
-        let fault =
-            Diagnostic::error(Code::UnknownReference, format!("{named} has only ever had one statement"));
-        return Err(fault.hint(format!("reword it first: `cairn edit {named}`, then `cairn seal`")).into());
-    }
-    Ok(found)
-}
-
-fn weakened(Sealed { before, after, .. }: &Sealed, old: Revision) -> Option<Weakened> {
-    let same = after.ledger.counterpart(old)?;
-    let new = after.successors(same).next_back()?;
-    let state = |ledger: &Assessed, claim| (ledger.standing(claim), ledger.assurance(claim));
-    let (was, is) = (state(before, old), state(after, new));
-    let words = |(standing, assurance): (_, Option<_>)| {
-        assurance.map_or(format!("{standing}"), |level| format!("{standing} ({level})"))
-    };
-    let is_weaker =
-        crate::standing::Change { claim: new, before: Some(was), after: Some(is) }.is_fall() || is.1 < was.1;
-    is_weaker.then(|| Weakened { record: new.to_string(), before: words(was), after: words(is) })
+    Options { message: Some(message), ..options.clone() }
 }

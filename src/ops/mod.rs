@@ -1,6 +1,7 @@
 //! Each operation once, for the command line and for agents.
 
 pub mod asking;
+pub mod carrying;
 pub mod checking;
 pub mod computing;
 pub mod deciding;

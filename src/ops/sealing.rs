@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Workspace;
-use crate::chain::{EntryId, MANIFEST_FILE, Name, PublicKey, SIGNATURE_FILE};
+use crate::chain::{EntryId, FILE_LIMIT, MANIFEST_FILE, Name, PublicKey, SIGNATURE_FILE};
 use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
 use crate::ledger::Revision;
 use crate::seal::{self, Author, Batch, Draft, Options, Plan, Proposed};
@@ -96,6 +96,16 @@ pub fn seal(
 
 /// Seals the selected files of `drafts/`, or all, and then removes them.
 pub fn seal_files(workspace: &Workspace, selectors: &[Selector], options: &Options) -> Result<Sealed> {
+    seal_files_and(workspace, selectors, options, |plan, _| Ok(plan))
+}
+
+/// Like [`seal_files`], but `extend` may add to the plan before any of it is signed.
+pub fn seal_files_and(
+    workspace: &Workspace,
+    selectors: &[Selector],
+    options: &Options,
+    extend: impl FnOnce(Plan, PublicKey) -> Result<Plan>,
+) -> Result<Sealed> {
     let lock = (!options.dry_run).then(|| workspace.store.lock()).transpose()?;
     let before = workspace.assess()?;
     let mut found = workspace.store.drafts(selectors, &before.ledger)?;
@@ -119,7 +129,8 @@ pub fn seal_files(workspace: &Workspace, selectors: &[Selector], options: &Optio
     let signer =
         (!found.batches.is_empty() || options.keep_invalid).then(|| workspace.signer()).transpose()?;
     let planned = match &signer {
-        Some(signer) => plan(workspace, &before, found.batches, signer.public, options),
+        Some(signer) => plan(workspace, &before, found.batches, signer.public, options)
+            .and_then(|plan| extend(plan, signer.public)),
         None => Failure::on_errors(seal::invalid_records(&before)).map(|_| Plan::empty(&before)),
     };
     let plan = match planned {
@@ -168,12 +179,20 @@ fn commit(
     let ignored = if plan.entries.is_empty() { vec![] } else { workspace.store.ignored(paths) };
     Failure::on_errors(ignored.iter().take(20).map(|path| git_ignores(path)).collect())?;
 
+    let manifests =
+        Vec::from_iter(plan.entries.iter().map(|proposed| proposed.parsed.entry.manifest().to_string()));
+    if manifests.iter().any(|text| text.len() as u64 > FILE_LIMIT) {
+        let fault = Diagnostic::error(Code::Limit, "the entry's entry.toml would be over 64 MiB");
+        return Err(fault.hint("seal in parts, with `cairn seal MISSION/NAME...`").into());
+    }
+
     if let Some((lock, signer)) = writer {
         // Sign them all first: a refused passphrase must not leave half of the missions sealed.
-        let manifests = plan.entries.iter().map(|proposed| proposed.parsed.entry.manifest().to_string());
-        let signed =
-            manifests.map(|text| Ok((signer.sign(text.as_bytes())?, text))).collect::<Result<Vec<_>>>()?;
-        for (Proposed { parsed, batch }, (signature, manifest)) in plan.entries.iter().zip(&signed) {
+        let signatures =
+            manifests.iter().map(|text| signer.sign(text.as_bytes())).collect::<Result<Vec<_>>>()?;
+        for (Proposed { parsed, batch }, (signature, manifest)) in
+            plan.entries.iter().zip(signatures.iter().zip(&manifests))
+        {
             let own =
                 [(MANIFEST_FILE.into(), manifest.as_bytes()), (SIGNATURE_FILE.into(), signature.as_bytes())];
             workspace.store.write_entry(

@@ -8,7 +8,7 @@ use super::{Draft, Namer, decisions, is_own, spell};
 use crate::chain::PublicKey;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ledger::{Mission, Revision, StatementId};
-use crate::record::{Compose, Content, Decision, Finding, Kind, Level, Reach, Role};
+use crate::record::{Citation, Compose, Content, Decision, Finding, Kind, Level, Reach, Role};
 use crate::standing::{Assessed, EvidenceState};
 
 const MEANING_CHANGED: Code = Code::Local("meaning-changed");
@@ -80,7 +80,30 @@ pub fn carry<'a>(
             }
         }
     }
-    Ok(carrier.write(&withdrawals, why))
+    let ahead = Vec::from_iter(rewordings.iter().flat_map(|&rewording| gone_ahead(ledger, rewording)));
+    Ok(carrier.write(&withdrawals, &ahead, why))
+}
+
+type Pair<'a> = (Revision<'a>, Revision<'a>);
+
+/// A proof that shares its claim's file moves with the rewording, and leaves its verdict behind.
+/// Each pair is such evidence as it was and as it is, the same but for its claim.
+fn gone_ahead<'a>(
+    ledger: &'a Assessed,
+    Rewording { old, new }: Rewording<'a>,
+) -> impl Iterator<Item = Pair<'a>> {
+    let waiting = ledger.live_evidence(new).filter(|&(_, state)| state == EvidenceState::Unadmitted);
+    waiting.filter_map(move |(is, _)| {
+        let was = is.revises().next().filter(|_| is.revises().len() == 1)?;
+        let leads_alike = |(at, citation): (_, &Citation)| match citation.slot.field {
+            "claim" => was.follow(at).map(Revision::statement) == Some(old.statement()),
+            _ => was.follow(at).map(Revision::statement) == is.follow(at).map(Revision::statement),
+        };
+        let is_same = was.text() == is.text()
+            && was.attachments().eq(is.attachments())
+            && was.citations().all(leads_alike);
+        (is_same && ledger.authority.counts(was) && !ledger.is_withdrawn(was)).then_some((was, is))
+    })
 }
 
 /// Evidence that leaves out a variable takes its claim's range, so a wider scope would widen it unseen.
@@ -160,7 +183,7 @@ impl<'a> Carrier<'a, '_> {
         })
     }
 
-    fn write(mut self, withdrawals: &[(Revision<'a>, Revision<'a>)], why: &str) -> Carried<'a> {
+    fn write(mut self, withdrawals: &[Pair<'a>], ahead: &[Pair<'a>], why: &str) -> Carried<'a> {
         let ledger = self.ledger;
         let mut namer =
             Namer::new(ledger, Some(self.mission), self.revised.iter().map(|record| record.name.clone()));
@@ -179,19 +202,28 @@ impl<'a> Carrier<'a, '_> {
                 Some(self.moved.get(&target.statement()).cloned().unwrap_or_else(|| exactly(target)))
             });
             drafts.push((Draft::new(record.name.clone(), text), Some(record)));
-            for (old, _) in ledger.judge(record).in_force {
+        }
+        let admitted = self.revised.iter().map(|&record| (record, ledger.judge(record).in_force));
+        let ahead = ahead.iter().map(|&(was, is)| (is, ledger.judge_as_live(was).in_force));
+        for (evidence, verdicts) in admitted.chain(ahead) {
+            for (old, _) in verdicts {
                 let Some(fields) = old.record().verdict().filter(|_| self.may_admit) else {
-                    self.left.insert(record, "it needs a new verdict, which this key cannot give");
+                    self.left.insert(evidence, "it needs a new verdict, which this key cannot give");
                     continue;
                 };
-                let text = decisions::verdict(&record.name, Decision::Admit)
+                let written = if drafted.contains(&evidence.name) {
+                    evidence.name.to_string()
+                } else {
+                    exactly(evidence)
+                };
+                let text = decisions::verdict(&written, Decision::Admit)
                     .field("scope", &fields.narrows)
                     .field("answers", BTreeMap::from_iter(decisions::answers(ledger, old)))
                     .field("excludes", fields.excludes.and_then(|at| old.follow(at)).map(exactly))
                     .body(&format!("Carried from `{}` to a new wording: {why}", old.pinned()));
                 let name = match is_own(ledger, old, self.key) {
                     true => namer.reusing(&old.name, |newest| newest == old),
-                    false => namer.fresh(&record.name.suffixed(".verdict")),
+                    false => namer.fresh(&evidence.name.suffixed(".verdict")),
                 };
                 drafts.push((Draft::new(name, text), None));
             }

@@ -38,6 +38,10 @@ pub struct Judgement<'a> {
 }
 
 impl<'a> Judgement<'a> {
+    fn bare(state: EvidenceState) -> Self {
+        Self { state, in_force: vec![], too_weak: vec![], challenges: vec![] }
+    }
+
     /// The challenges that no verdict in force answers, among those of this level and up.
     pub fn unanswered(&self, level: Level) -> impl Iterator<Item = Revision<'a>> {
         let answers = move |verdict: Revision, challenge| {
@@ -53,15 +57,12 @@ impl<'a> Judgement<'a> {
 
 impl Assessed {
     pub fn judge<'a>(&'a self, evidence: Revision<'a>) -> Judgement<'a> {
-        let mut judged = Judgement {
-            state: EvidenceState::Unadmitted,
-            in_force: vec![],
-            too_weak: vec![],
-            challenges: vec![],
-        };
-        if let Some(state) = self.why_not_live(evidence) {
-            return Judgement { state, ..judged };
-        }
+        self.why_not_live(evidence).map_or_else(|| self.judge_as_live(evidence), Judgement::bare)
+    }
+
+    /// What would be made of the evidence, were it live.
+    pub fn judge_as_live<'a>(&'a self, evidence: Revision<'a>) -> Judgement<'a> {
+        let mut judged = Judgement::bare(EvidenceState::Unadmitted);
         let lineage = evidence.lineage();
         let mut is_rejected = false;
         for &revision in &lineage {

@@ -97,7 +97,7 @@ pub struct Assessed {
     solutions: Vec<Solution>,
     /// By statement.
     standings: Vec<Standing>,
-    frontiers: OnceLock<blockers::Frontiers>,
+    blocking: OnceLock<blockers::Blocking>,
     models: OnceLock<assurance::Models>,
     hoped: OnceLock<Solution>,
 }
@@ -136,7 +136,7 @@ impl Assessed {
             conflicts: HashSet::default(),
             solutions: vec![],
             standings: vec![],
-            frontiers: OnceLock::new(),
+            blocking: OnceLock::new(),
             models: OnceLock::new(),
             hoped: OnceLock::new(),
         };

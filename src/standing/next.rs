@@ -83,20 +83,6 @@ impl Assessed {
         })
     }
 
-    /// For each first open dependency, how many claims it blocks.
-    pub fn blockers(&self) -> HashMap<StatementId, usize> {
-        let mut blocks = HashMap::default();
-        for claim in self.statements().filter(|&claim| !self.is_reworded(claim)) {
-            let (mut first_open, is_cut) = self.some_first_open(claim);
-            if is_cut {
-                first_open =
-                    self.first_open([claim]).into_iter().filter_map(|premise| premise.claim()).collect();
-            }
-            first_open.into_iter().for_each(|open| *blocks.entry(open.statement()).or_default() += 1);
-        }
-        blocks
-    }
-
     /// The claims that nothing blocks and nobody has settled, those that block the most first.
     fn open_tasks<'a>(&'a self, mission: &'a Mission) -> Vec<Task<'a>> {
         let (blocks, mut is_needed) = (self.blockers(), HashMap::default());
@@ -137,7 +123,7 @@ impl Assessed {
             Task {
                 urgency: Urgency::Open,
                 record: claim,
-                reason: format!("{}{blocked}{target}", self.standing(claim)),
+                reason: format!("it is {}{blocked}{target}", self.standing(claim)),
             }
         };
         open.into_iter().map(task).collect()

@@ -68,6 +68,16 @@ impl Store {
         })
     }
 
+    /// The ledger in exactly this folder: finding one above it would vouch for the wrong thing.
+    pub fn at(root: &Path) -> Result<Self> {
+        let found =
+            Self::find(root).ok().filter(|store| fs::canonicalize(root).is_ok_and(|root| root == store.root));
+        found.ok_or_else(|| {
+            let message = format!("there is no {CONFIG_FILE} in {}", root.display());
+            Failure::usage(message, "name a ledger's own folder; in an unpacked bundle that is data/")
+        })
+    }
+
     /// A ledger's folder, made if need be, whether or not it has its `cairn.toml` yet.
     pub fn create(root: &Path) -> Result<Self> {
         let root = fs::create_dir_all(root)

@@ -40,6 +40,9 @@ impl Signer {
     /// Makes a key in a new file that only its owner can read.
     pub fn generate(file: &Path, name: &Name, outside: Option<&Store>) -> Result<Self> {
         let folder = std::path::absolute(file).or_fail("find", file.display())?.with_file_name("");
+        // A `..` can only be followed through folders that exist.
+        let upward = folder.ancestors().find(|folder| folder.ends_with(".."));
+        upward.map(fs::canonicalize).transpose().or_fail("find", folder.display())?;
         let existing = folder.ancestors().find_map(|folder| fs::canonicalize(folder).ok());
         if outside.zip(existing).is_some_and(|(store, folder)| folder.starts_with(store.root())) {
             let message =

@@ -33,6 +33,7 @@ pub fn changes<'a>(before: &Assessed, after: &'a Assessed) -> Vec<ChangeView<'a>
         let mut because = Vec::from_iter(
             bearing_on(change.claim).filter_map(|record| event(before, after, record)).take(5),
         );
+        let is_direct = !because.is_empty();
         let moved = after.premises(change.claim).filter_map(|premise| premise.claim());
         let moved = moved.filter(|lemma| {
             lemma.statement() != change.claim.statement() && changed.contains(&lemma.statement())
@@ -41,16 +42,20 @@ pub fn changes<'a>(before: &Assessed, after: &'a Assessed) -> Vec<ChangeView<'a>
             moved.take(3).map(|lemma| format!("its premise {lemma} is now {}", after.standing(lemma))),
         );
         because.dedup();
-        ChangeView {
+        let view = ChangeView {
             item: Item::of(after, change.claim),
             before: change.before.map(|(standing, _)| standing),
             after: change.after.map(|(standing, _)| standing),
             assurance_before: change.before.and_then(|(_, assurance)| assurance),
             falls: change.is_fall(),
             because,
-        }
+        };
+        (is_direct, view)
     };
-    changes.into_iter().map(view).collect()
+    let mut views = Vec::from_iter(changes.into_iter().map(view));
+    // The causes come before what merely follows from them.
+    views.sort_by_key(|(is_direct, _)| !is_direct);
+    views.into_iter().map(|(_, view)| view).collect()
 }
 
 /// The claim's evidence, with their reviews, verdicts and runs, and the withdrawals of any of these.

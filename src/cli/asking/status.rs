@@ -32,7 +32,7 @@ pub fn run(args: Args, cx: &mut Context) -> Result<()> {
 }
 
 fn show(screen: &mut Screen, ledger: &Assessed, mission: &MissionStatus, all: bool) {
-    const ROWS: usize = 50;
+    const ROWS: usize = 300;
     let settled = if mission.settled {
         "settled"
     } else if mission.targets.is_empty() {

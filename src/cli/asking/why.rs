@@ -32,9 +32,9 @@ fn show(screen: &mut Screen, why: &Why) {
         match &node.step {
             Step::Evidence(evidence) => screen.evidence(evidence),
             Step::Premise { premise, uncovered, repeated } => {
-                screen.premise(premise).put(
-                    uncovered.as_ref().map(|gaps| format!("  not shown for {gaps}")).unwrap_or_default(),
-                );
+                screen
+                    .premise(premise)
+                    .put(uncovered.as_ref().map(|gaps| format!("  open for {gaps}")).unwrap_or_default());
                 screen.paint(DIM, if *repeated { "  (as above)" } else { "" })
             }
         }

@@ -1,8 +1,9 @@
 use crate::cli::Context;
 use crate::cli::print::plural;
 use crate::cli::screen::BOLD;
-use crate::diagnostic::Result;
-use crate::ops::checking;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ops::checking::{self, Verified};
+use crate::ops::publishing;
 use crate::store::Store;
 use std::path::PathBuf;
 
@@ -19,12 +20,30 @@ pub struct Args {
     /// A git revision, all of whose entries must be here
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// A published site, which must be the one that this ledger gives
+    #[arg(long, value_name = "DIR")]
+    site: Option<PathBuf>,
+}
+
+#[derive(serde::Serialize)]
+struct Answer {
+    #[serde(flatten)]
+    verified: Verified,
+    site_files: Option<usize>,
 }
 
 pub fn run(args: Args, cx: &mut Context) -> Result<()> {
-    let store = Store::find(args.target.as_deref().unwrap_or(cx.folder()))?;
+    let store = args.target.as_deref().map_or_else(|| Store::find(cx.folder()), Store::at)?;
     let verified = checking::verify(&store, &args.since, args.base.as_deref())?;
-    cx.emit(&verified, |screen| {
+    let mut answer = Answer { verified, site_files: None };
+    let mut is_same = true;
+    if let Some(folder) = &args.site {
+        let (compared, diagnostics) = publishing::verify_site(&cx.workspace_at(store), folder)?;
+        (answer.site_files, is_same) = (Some(compared), !diagnostics.iter().any(Diagnostic::is_error));
+        cx.report(diagnostics);
+    }
+    let verified = &answer.verified;
+    cx.emit(&answer, |screen| {
         for mission in &verified.missions {
             screen
                 .paint(BOLD, &mission.name)
@@ -35,11 +54,21 @@ pub fn run(args: Args, cx: &mut Context) -> Result<()> {
             });
             screen.list(&mission.heads, |screen, head| screen.put(format_args!("head     {head}")));
         }
+        if let Some(compared) = answer.site_files {
+            let is = if is_same { "is" } else { "is NOT" };
+            screen.line(format_args!(
+                "The site {is} what the ledger gives ({} compared)",
+                plural(compared, "file")
+            ));
+        }
         if verified.missions.is_empty() {
             screen.line("Nothing is sealed yet");
-        } else if !verified.unchecked.is_empty() {
-            screen.line(format_args!("Not checked: {}.", verified.unchecked.join(", and ")));
-            screen.line("For that, give an id learnt elsewhere with --since, or a git revision with --base.");
+            return;
+        }
+
+        screen.line(format_args!("Not checked: {}.", verified.unchecked.join(", and ")));
+        if !verified.anchored {
+            screen.line("For that, give an id of each mission with --since, or a git revision with --base.");
         }
     })
 }

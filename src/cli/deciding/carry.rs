@@ -1,13 +1,13 @@
 use crate::cli::Context;
 use crate::diagnostic::Result;
-use crate::ops::deciding::{self, Carried};
+use crate::ops::carrying::{self, Carried};
 use crate::ops::sealing::Report;
 use crate::seal::Options;
 use serde::Serialize;
 
 /// Vouch that a rewording changed no meaning, and move what rested on the old words
 ///
-/// Seal the new wording first. Then one entry revises the claim's evidence and its users, and gives their verdicts
+/// The new wording may be sealed already, or still a draft. One entry revises the claim's evidence and its users, and gives their verdicts
 /// afresh where you may.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cairn carry primes/prime -m \"A typo in the definition\"")]
@@ -33,7 +33,7 @@ struct Answer<'a> {
 
 pub fn run(args: Args, cx: &mut Context) -> Result<()> {
     let options = Options { message: Some(args.message), dry_run: args.dry_run, ..Options::default() };
-    let (sealed, carried) = deciding::carry(&cx.workspace()?, &args.claims, &options)?;
+    let (sealed, carried) = carrying::carry(&cx.workspace()?, &args.claims, &options)?;
     cx.report(sealed.diagnostics.clone());
     let answer = Answer { report: sealed.report(), carried };
     cx.emit(&answer, |screen| {
