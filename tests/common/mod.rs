@@ -1,6 +1,8 @@
 //! Runs the real binary on a scratch ledger, with a cleared environment.
 #![allow(dead_code)] // Each test program uses its own part of this.
 
+mod forge;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
