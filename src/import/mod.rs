@@ -1,1 +1,4 @@
-//! import
+pub mod graph;
+pub mod latex;
+pub mod markdown;
+pub mod outline;

@@ -1,0 +1,57 @@
+//! Any text must give an outline or an error with its place: no panic, no hang, no runaway memory.
+//!
+//! The reader is private to the library, so its source is included here.
+
+#![no_main]
+#![allow(dead_code, unused_imports, reason = "only a part of the included modules is used")]
+
+#[path = "../../src/diagnostic/mod.rs"]
+mod diagnostic;
+
+#[path = "../../src/import"]
+mod import {
+    pub mod latex;
+    pub mod markdown;
+    pub mod outline;
+}
+
+use import::latex::{self, Fallible, Files};
+use import::markdown::fill_holes;
+use import::outline::Role;
+
+/// The input is these files, with form feeds between them.
+const NAMES: [&str; 4] = ["main.tex", "a.tex", "a.bib", "a.sty"];
+
+struct Parts<'a>(&'a str);
+
+impl Files for Parts<'_> {
+    fn read(&mut self, path: &str) -> Fallible<Option<String>> {
+        Ok(NAMES
+            .iter()
+            .zip(self.0.split('\u{c}'))
+            .find(|(name, _)| **name == path)
+            .map(|(_, text)| text.into()))
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let entries: Vec<String> = NAMES[..1 + usize::from(text.contains("\\externaldocument"))]
+        .iter()
+        .map(|&name| name.into())
+        .collect();
+    let outline = match latex::read(&mut Parts(text), &entries, false) {
+        Ok(outline) => outline,
+        Err(error) => return assert!(error.file.is_some(), "{error:?}"),
+    };
+    let is_claim = |&item: &usize| matches!(outline.items[item].role, Role::Claim { .. });
+    for item in &outline.items {
+        fill_holes(&item.body, |mentioned| outline.items[mentioned].stem.clone());
+        match &item.role {
+            Role::Claim { uses, .. } => assert!(uses.iter().all(is_claim)),
+            Role::Evidence(evidence) => {
+                assert!(evidence.relies_on.iter().chain([&evidence.claim]).all(is_claim))
+            }
+            _ => {}
+        }
+    }
+});
