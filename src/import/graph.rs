@@ -70,8 +70,8 @@ struct Reader<'a> {
     warnings: usize,
 }
 
-/// `file` is the name that evidence cites.
-pub fn read(file: &str, json: &str) -> Result<Outline> {
+/// Diagnostics name the `file`, and records cite only its `name`.
+pub fn read(file: &str, name: &str, json: &str) -> Result<Outline> {
     let json = json.trim_start_matches('\u{feff}');
     let graph: Graph = serde_json::from_str(json).map_err(|error| {
         let lines_before = json.split_inclusive('\n').take(error.line().saturating_sub(1));
@@ -79,8 +79,8 @@ pub fn read(file: &str, json: &str) -> Result<Outline> {
         let error = Diagnostic::error(Code::Syntax, error.to_string()).in_file(file).at(json, at..at + 1);
         error.hint("a graph is a JSON object with the lists `nodes` and `edges`")
     })?;
-    let description = format!("Imported from the knowledge graph {}.", code(file));
-    let outline = Outline { source: file.into(), description, ..Outline::default() };
+    let description = format!("Imported from the knowledge graph {}.", code(name));
+    let outline = Outline { source: name.into(), description, ..Outline::default() };
     let mut reader =
         Reader { file, outline, ids: IndexMap::new(), applications: IndexMap::new(), warnings: 0 };
     graph.nodes.iter().enumerate().for_each(|(position, node)| reader.node(position + 1, node));
@@ -264,7 +264,8 @@ impl Reader<'_> {
         body.block(&format!("By {}{within}{}. {doubt}", hole(method), with(bindings)).trim_end());
         body.block(&if inputs.is_empty() { String::new() } else { format!("From:\n\n{}", list(inputs)) });
 
-        let source = format!("{}, technique {method_id}; on the word of the graph's authors", self.file);
+        let source =
+            format!("{}, technique {method_id}; on the word of the graph's authors", self.outline.source);
         let (heuristic, relies_on) = (!doubt.is_empty(), inputs.keys().copied().collect());
         let evidence =
             Evidence { claim, heuristic, source, relies_on, technique: Some(method), admitted: None };

@@ -75,6 +75,16 @@ impl Item {
         let role = Role::Claim { form: PLACEHOLDER.into(), uses: vec![] };
         Self { label: Some(label.into()), ..Self::new(format!("claim {label}"), label, body, role) }
     }
+
+    /// The claims that its record pins.
+    pub fn premises(&self) -> impl Iterator<Item = ItemId> {
+        let (claim, others) = match &self.role {
+            Role::Claim { uses, .. } => (None, &uses[..]),
+            Role::Evidence(evidence) => (Some(evidence.claim), &evidence.relies_on[..]),
+            _ => (None, &[][..]),
+        };
+        claim.into_iter().chain(others.iter().copied())
+    }
 }
 
 impl Outline {

@@ -1,3 +1,9 @@
 //! Commands that bring work in and give it out.
 
-super::commands! {}
+mod export;
+mod import;
+
+super::commands! {
+    Import => import,
+    Export => export,
+}

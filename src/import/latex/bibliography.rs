@@ -166,6 +166,8 @@ fn sentence(fields: &HashMap<String, String>) -> String {
     };
     let people =
         |names: &String| split_outside_braces(names, " and ").into_iter().map(person).collect::<Vec<_>>();
+    let doi =
+        first(&["doi"]).map(|doi| format!("https://doi.org/{}", doi.trim_start_matches("https://doi.org/")));
     let parts = [
         first(&["author", "editor"]).map(|names| people(names).join(", ")),
         first(&["title"]).map(|title| format!("\\emph{{{title}}}")),
@@ -175,10 +177,10 @@ fn sentence(fields: &HashMap<String, String>) -> String {
         first(&["year", "date"]).cloned(),
         first(&["pages"]).map(|pages| format!("pp. {pages}")),
         first(&["note"]).cloned(),
-        first(&["doi"])
-            .map(|doi| format!("\\url{{https://doi.org/{}}}", doi.trim_start_matches("https://doi.org/"))),
-        first(&["url", "eprint"])
-            .map(|url| format!("\\{}{{{url}}}", if url.contains("://") { "url" } else { "path" })),
+        doi.or_else(|| first(&["url"]).cloned()).map(|address| format!("\\url{{{address}}}")),
+        first(&["eprint"])
+            .filter(|_| !fields.contains_key("url"))
+            .map(|eprint| format!("\\path{{{eprint}}}")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ") + "."
 }

@@ -214,9 +214,10 @@ impl Mapping<'_> {
             .label
             .as_ref()
             .map_or(format!("a {} without a label", statement.form), |label| format!("label {label}"));
-        let whose =
-            document.authors.as_ref().map_or("its authors".into(), |authors| self.links.title(authors));
-        let source = format!("{file}, {cited}; on the word of {whose}");
+        // The mark is part of the evidence, so that to lose it is a revision, which no verdict admits.
+        let is_formal = word.is_some() && proofs.iter().all(|&at| is_marked(&document.proofs[at]));
+        let marked = if is_formal { ", who mark it as formalised" } else { "" };
+        let source = format!("{file}, {cited}; on the word of its authors{marked}");
 
         let relies_on = proofs.iter().flat_map(|&at| &self.premises.proofs[at].relies_on).copied().collect();
         let admitted = word.map(|word| format!("{word} {NOT_CHECKED}"));

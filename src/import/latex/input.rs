@@ -133,7 +133,8 @@ impl Input {
 
     /// Skips the space that ends the name of the command just read.
     pub fn end_command(&mut self, name: &str) {
-        if let Some(top) = self.frames[self.floor..].last_mut().filter(|_| name.starts_with(is_letter)) {
+        let is_word = name.starts_with(is_letter) && name != "@";
+        if let Some(top) = self.frames[self.floor..].last_mut().filter(|_| is_word) {
             top.skip(blank_len(top));
         }
     }

@@ -1,0 +1,159 @@
+//! Importing a source again, after it or the ledger has changed.
+
+use crate::common::Ledger;
+use crate::{BLUEPRINT, IMPORT, diagnostic, lemma};
+
+fn imported() -> Ledger {
+    let ledger = Ledger::empty();
+    ledger.import(BLUEPRINT);
+    ledger
+}
+
+#[track_caller]
+fn changed(from: &str, to: &str) -> String {
+    assert!(BLUEPRINT.contains(from), "{from}");
+    BLUEPRINT.replace(from, to)
+}
+
+/// The definition is reworded, so everything above it is pinned anew.
+fn redefined() -> String {
+    changed("$x x$", "$x \\cdot x$")
+}
+
+#[test]
+fn what_only_moved_seals_nothing() {
+    let ledger = imported();
+    let ordered = "\\begin{theorem}\\label{ordered}\\mathlibok\n$\\R$ is ordered.\n\\end{theorem}\n";
+    for text in [
+        BLUEPRINT.into(),
+        format!("\u{feff}% A comment.\n\n{}", BLUEPRINT.replace('\n', "\r\n")),
+        changed("square is not", "square % so\n   is\nnot"),
+        changed(ordered, "").replace("\\begin{definition}", &format!("{ordered}\\begin{{definition}}")),
+        changed("nonneg,\n      ordered, nonneg,", "ordered,nonneg"),
+    ] {
+        assert_eq!(ledger.sealed_by(&text), "", "{text}");
+    }
+}
+
+#[test]
+fn only_what_changed_is_sealed_and_its_users_are_pinned_anew() {
+    let ledger = imported();
+    assert_eq!(ledger.sealed_by(&changed("Split on", "Look at")), "nonneg.proof nonneg.verdict");
+    ledger.import(BLUEPRINT);
+    let reworded = changed("is not negative", "is at least 0");
+    assert_eq!(ledger.sealed_by(&reworded), "am-gm.proof am-gm.verdict nonneg nonneg.proof nonneg.verdict");
+    let sealed = ledger.sealed_by(&reworded.replace("mathbb{R}", "mathbf{R}"));
+    assert!(sealed.contains("def-square mission nonneg") && !sealed.contains("idea"), "{sealed}");
+    ledger.expect("am-gm=established");
+    assert!(ledger.warnings().is_empty());
+}
+
+#[test]
+fn what_is_lost_loses_its_standing_until_it_is_back() {
+    let ledger = imported();
+    let proof = "\\begin{proof}\\leanok Split on the sign.\\end{proof}";
+    for (text, standings) in [
+        (changed("\\leanok Split", "Split"), "nonneg=candidate am-gm=conditional"),
+        (changed(proof, ""), "nonneg=open am-gm=conditional"),
+        (changed("\\mathlibok", ""), "ordered=open am-gm=conditional"),
+        (changed("{am-gm}", "{mean}"), "am-gm=withdrawn mean=established"),
+        (changed("\\label{nonneg}", "\\label{other}"), "nonneg=open am-gm=conditional"),
+        (changed("\\chapter{Means}", "\\end{document}"), "am-gm=withdrawn idea=withdrawn"),
+    ] {
+        ledger.import(&text);
+        ledger.expect(standings);
+        assert_eq!(ledger.sealed_by(&text), "");
+        ledger.import(BLUEPRINT);
+        ledger.expect("nonneg=established ordered=established am-gm=established idea=candidate");
+        assert!(ledger.warnings().is_empty());
+    }
+}
+
+#[test]
+fn a_statement_that_becomes_a_definition_takes_a_new_name() {
+    let ledger = Ledger::empty();
+    let user = lemma("user", r"\uses{a}", r"\leanok");
+    ledger.import(&(lemma("a", "", "") + &user));
+    ledger.import(&(lemma("a", "", "").replace("lemma", "definition") + &user));
+    ledger.expect("a=withdrawn a-2=defined user=established");
+    ledger.import(&(lemma("a", "", "") + &user));
+    ledger.expect("a=open a-2=withdrawn user=conditional");
+}
+
+#[test]
+fn peoples_decisions_outlast_a_new_pin() {
+    for (decision, standings) in [
+        ("withdraw m/nonneg -m Wrong.", "nonneg=withdrawn am-gm=conditional"),
+        ("withdraw m/nonneg.proof -m Wrong.", "nonneg=open am-gm=conditional"),
+        ("reject m/nonneg.proof --defect Gap.", "nonneg=candidate am-gm=conditional"),
+        ("review m/nonneg.proof --objection Gap.", "nonneg=contested am-gm=conditional"),
+    ] {
+        let ledger = imported();
+        ledger.ok(decision);
+        assert_eq!(ledger.sealed_by(BLUEPRINT), "", "{decision}");
+        ledger.import(&redefined());
+        ledger.expect(standings);
+        assert_eq!(ledger.sealed_by(&redefined()), "", "{decision}");
+    }
+}
+
+#[test]
+fn a_counterexample_is_not_left_behind() {
+    let ledger = imported();
+    ledger.refutation("no", "nonneg", "").seal_admitted();
+    diagnostic(&ledger.import(&redefined()), "not-admitted");
+    ledger.expect("nonneg=candidate am-gm=conditional");
+}
+
+#[test]
+fn a_lifted_withdrawal_stays_lifted() {
+    let (ledger, without) = (imported(), changed("{am-gm}", "{mean}"));
+    ledger.import(&without);
+    ledger.ok("withdraw m/am-gm --lift -m Keep.");
+    assert_eq!(ledger.sealed_by(&without), "");
+    ledger.expect("am-gm=established");
+}
+
+#[test]
+fn targets_and_other_records_are_left_alone() {
+    let ledger = Ledger::with("license = 'MIT'\nmacros = { '\\Z' = 'Z' }");
+    ledger.lemma("idea", "").seal_admitted();
+    ledger.import(BLUEPRINT);
+    ledger.ok("edit m/mission");
+    let draft = ledger.read("drafts/m/mission.md").replacen("title", "targets = ['am-gm']\ntitle", 1);
+    ledger.write("drafts/m/mission.md", draft).seal();
+    assert_eq!(ledger.ok("status")["missions"][0]["settled"], true);
+
+    ledger.write("src/other.tex", lemma("other", "", "")).ok("import latex src/other.tex --mission m");
+    ledger.import(&changed("mathbb{R}", "mathbf{R}").replace("2xy", "0"));
+    ledger.expect("idea=established idea-2=candidate am-gm=established other=open");
+    assert_eq!(ledger.ok("status")["missions"][0]["settled"], false, "the target is the earlier wording");
+    ledger.ok("edit m/mission");
+    let charter = ledger.read("drafts/m/mission.md");
+    assert!(["MIT", "\"Z\"", "mathbf"].iter().all(|kept| charter.contains(kept)), "{charter}");
+}
+
+#[test]
+fn an_edited_statement_is_neither_proved_nor_replaced_unasked() {
+    let ledger = imported();
+    ledger.ok("edit m/nonneg");
+    ledger.write("drafts/m/nonneg.md", ledger.read("drafts/m/nonneg.md").replace("not negative", "positive")).seal();
+    assert_eq!(ledger.sealed_by(BLUEPRINT), "");
+    assert_eq!(ledger.sealed_by(&changed("Split on", "Look at")), "nonneg.proof nonneg.verdict");
+    ledger.expect("nonneg=open");
+
+    ledger.source(&redefined()).fails(IMPORT, "edited-since-import");
+    ledger.ok(&format!("{IMPORT} --overwrite"));
+    ledger.expect("nonneg=established");
+}
+
+#[test]
+fn another_key_can_carry_on_with_the_roles_that_it_has() {
+    let ledger = imported();
+    ledger.grant("ci", "write admit").by("ci").import(&redefined());
+    ledger.expect("am-gm=established");
+
+    let strict = Ledger::with("admission = 'peer'");
+    diagnostic(&strict.import(BLUEPRINT), "not-admitted");
+    strict.expect("nonneg=candidate");
+}
