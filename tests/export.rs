@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 fn ledger() -> Ledger {
     let ledger = Ledger::new();
     ledger.claim("bound", "scope = { n = '1..' }");
-    ledger.lemma("user", "title = 'A \"<b>\" & $\\x$'\nrelies_on = [{ claim = 'bound', scope = { n = '1..9' } }]");
+    ledger.lemma(
+        "user",
+        "title = 'A \"<b>\" & $\\x$'\nrelies_on = [{ claim = 'bound', scope = { n = '1..9' } }]",
+    );
     ledger.seal_admitted();
     ledger.lemma("bound", "scope = { n = '7..' }\nassumes = { rh = 'RH holds' }").seal_admitted();
     ledger
@@ -22,7 +25,10 @@ fn an_edge_leads_to_the_wording_that_it_pins() {
     assert_eq!(graph["nodes"], ledger.ok("export m --format json")["nodes"]);
     let node = |id: &Value| graph["nodes"].as_array().unwrap().iter().find(|node| node["id"] == *id).unwrap();
     let (edge, newest) = (&graph["edges"][0], node(&json!("m/bound")));
-    assert_eq!((&newest["standing"], &newest["assumes"]), (&json!("established"), &json!({"rh": "RH holds"})));
+    assert_eq!(
+        (&newest["standing"], &newest["assumes"]),
+        (&json!("established"), &json!({"rh": "RH holds"}))
+    );
     assert_eq!((&newest["scope"], &edge["scope"]), (&json!({"n": "7.."}), &json!({"n": "1..9"})));
     assert_eq!((&node(&edge["source"])["standing"], &edge["state"]), (&json!("open"), &json!("unmet")));
     assert_eq!(node(&edge["target"])["standing"], "conditional");
@@ -35,7 +41,8 @@ fn the_flat_formats_keep_the_qualifications_and_escape_the_text() {
     assert!(dot.contains(r#"label="m/bound\nestablished\nfor n ≥ 7\nassuming rh"#), "{dot}");
     assert!(dot.contains(r#"title="A \"<b>\" & $\\x$""#) && dot.contains("style=\"dashed\""), "{dot}");
     let graphml = ledger.text("export --format graphml");
-    for data in ["scope\">n ≥ 7<", "assumes\">rh: RH holds<", "title\">A &quot;&lt;b&gt;&quot; &amp; $\\x$<"] {
+    for data in ["scope\">n ≥ 7<", "assumes\">rh: RH holds<", "title\">A &quot;&lt;b&gt;&quot; &amp; $\\x$<"]
+    {
         assert!(graphml.contains(data), "{data} in {graphml}");
     }
     ledger.fails("export nowhere", "unknown-reference");

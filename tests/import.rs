@@ -1,8 +1,8 @@
 //! `import latex` and `import graph`, through the binary.
 
-mod common;
 #[path = "import/again.rs"]
 mod again;
+mod common;
 #[path = "import/graph.rs"]
 mod graph;
 #[path = "import/reading.rs"]
@@ -50,7 +50,8 @@ impl Ledger {
 
 /// `\begin{lemma}\label{name}...\end{lemma}`, with a proof unless that is empty.
 fn lemma(label: &str, statement: &str, proof: &str) -> String {
-    let proof = if proof.is_empty() { String::new() } else { format!("\\begin{{proof}}{proof} So.\\end{{proof}}\n") };
+    let proof =
+        if proof.is_empty() { String::new() } else { format!("\\begin{{proof}}{proof} So.\\end{{proof}}\n") };
     format!("\\begin{{lemma}}\\label{{{label}}}{statement} It says {label}.\\end{{lemma}}\n{proof}")
 }
 

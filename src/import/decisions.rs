@@ -33,7 +33,8 @@ impl<'a> Planner<'a> {
         let id = decision_id(kind, about);
         // Only an owner may revise another holder's verdict. A second one does as well.
         let is_open = |earlier: &&Earlier| {
-            !earlier.is_edited && (kind != Kind::Verdict || is_own(self.to.assessed, earlier.revision, self.to.key))
+            !earlier.is_edited
+                && (kind != Kind::Verdict || is_own(self.to.assessed, earlier.revision, self.to.key))
         };
         let name = match self.history.records.get(id.as_str()).filter(is_open) {
             Some(earlier) => earlier.revision.name.clone(),

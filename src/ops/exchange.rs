@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -167,29 +166,26 @@ fn write_drafts(
     drafts: &[Draft],
 ) -> Result<Vec<String>> {
     let (store, folder) = (&workspace.store, format!("drafts/{mission}/"));
-    let path_of = |draft: &Draft| format!("{folder}{}.md", draft.name);
-    let wanted: HashSet<String> = drafts.iter().map(path_of).collect();
+    let mut wanted: BTreeMap<&Name, &Draft> = drafts.iter().map(|draft| (&draft.name, draft)).collect();
     let (mut outdated, mut clashes) = (vec![], vec![]);
     for (path, _) in store.draft_files()? {
-        let name = path.strip_prefix(&folder).and_then(|file| file.strip_suffix(".md")?.parse().ok());
+        let name = path.strip_prefix(&folder).and_then(|file| file.strip_suffix(".md")?.parse::<Name>().ok());
         let Some(name) = name else { continue };
-        let text = store
-            .read(&path, RECORD_LIMIT)?
-            .and_then(|bytes| String::from_utf8(bytes).ok())
-            .unwrap_or_default();
-        if Record::parse(name, text.replace("\r\n", "\n"))
-            .is_ok_and(|record| import::is_draft_of(&record, source))
-        {
+        let text = store.read(&path, RECORD_LIMIT)?.and_then(|bytes| String::from_utf8(bytes).ok());
+        let found = text.and_then(|text| Record::parse(name.clone(), text.replace("\r\n", "\n")).ok());
+        if found.as_ref().is_some_and(|record| import::is_draft_of(record, source)) {
             outdated.push(path);
-        } else if wanted.contains(&path) {
-            let error = Diagnostic::error(
-                Code::NameTaken,
-                "the import would replace this draft, which is not as it wrote it",
-            );
-            clashes.push(error.in_file(path).hint("seal the draft or remove it, and import again"));
+        } else if let Some(draft) = wanted.remove(&name) {
+            // All that an import needs of a mission record is its macros.
+            let planned = Record::parse(name, draft.text.clone())?;
+            let charters = found.as_ref().and_then(Record::charter).zip(planned.charter());
+            if !charters.is_some_and(|(found, planned)| planned.macros.iter().eq(found.macros.iter())) {
+                let error = Diagnostic::error(Code::NameTaken, "the import would replace this draft");
+                clashes.push(error.in_file(path).hint("seal the draft or remove it, and import again"));
+            }
         }
     }
     Failure::on_errors(clashes)?;
     outdated.iter().try_for_each(|path| fs::remove_file(store.path(path)?).or_fail("remove", path))?;
-    drafts.iter().map(|draft| store.write_draft(mission, draft)).collect()
+    wanted.values().map(|draft| store.write_draft(mission, draft)).collect()
 }

@@ -83,7 +83,7 @@ fn a_statement_that_becomes_a_definition_takes_a_new_name() {
 #[test]
 fn peoples_decisions_outlast_a_new_pin() {
     for (decision, standings) in [
-        ("withdraw m/nonneg -m Wrong.", "nonneg=withdrawn am-gm=conditional"),
+        ("withdraw m/nonneg -m Wrong.", "nonneg=withdrawn am-gm=open"),
         ("withdraw m/nonneg.proof -m Wrong.", "nonneg=open am-gm=conditional"),
         ("reject m/nonneg.proof --defect Gap.", "nonneg=candidate am-gm=conditional"),
         ("review m/nonneg.proof --objection Gap.", "nonneg=contested am-gm=conditional"),
@@ -137,7 +137,9 @@ fn targets_and_other_records_are_left_alone() {
 fn an_edited_statement_is_neither_proved_nor_replaced_unasked() {
     let ledger = imported();
     ledger.ok("edit m/nonneg");
-    ledger.write("drafts/m/nonneg.md", ledger.read("drafts/m/nonneg.md").replace("not negative", "positive")).seal();
+    ledger
+        .write("drafts/m/nonneg.md", ledger.read("drafts/m/nonneg.md").replace("not negative", "positive"))
+        .seal();
     assert_eq!(ledger.sealed_by(BLUEPRINT), "");
     assert_eq!(ledger.sealed_by(&changed("Split on", "Look at")), "nonneg.proof nonneg.verdict");
     ledger.expect("nonneg=open");

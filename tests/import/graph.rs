@@ -13,7 +13,8 @@ fn edge(from: &str, to: &str, group: &str) -> Value {
 }
 
 fn graph(states: &[&str], edges: Vec<Value>) -> Value {
-    let technique = json!({"id": "t_pigeon", "kind": "technique", "name": "Pigeonhole", "cluster": "counting"});
+    let technique =
+        json!({"id": "t_pigeon", "kind": "technique", "name": "Pigeonhole", "cluster": "counting"});
     let state = |id| json!({"id": id, "kind": "state", "name": id, "description": "a*b is $c_1$", "aliases": null, "other": 1});
     json!({"meta": {}, "nodes": Vec::from_iter(states.iter().map(state).chain([technique])), "edges": edges})
 }
@@ -31,7 +32,10 @@ fn applications_become_evidence_that_nobody_has_admitted() {
         ("t_pigeon", "bare", "two"),
         ("alpha", "beta", "three"),
     ];
-    let mut graph = graph(&["alpha", "beta", "guess", "bare"], edges.map(|(from, to, group)| edge(from, to, group)).into());
+    let mut graph = graph(
+        &["alpha", "beta", "guess", "bare"],
+        edges.map(|(from, to, group)| edge(from, to, group)).into(),
+    );
     let ledger = Ledger::empty();
     let answer = ledger.write("g.json", format!("\u{feff}{graph}")).ok(IMPORT);
     assert_eq!(diagnostic(&answer, "dangling-id")["hints"], json!(["did you mean `alpha`?"]));
@@ -42,7 +46,9 @@ fn applications_become_evidence_that_nobody_has_admitted() {
     assert_eq!(ledger.body("alpha"), r"a\*b is $c_1$");
     assert!(ledger.body("beta.t_pigeon").contains("[[alpha]], with `n = 2`"));
     assert!(ledger.record("t_pigeon").contains("kind = \"technique\""));
-    assert!(["guess", "bare"].iter().all(|name| ledger.record(&format!("{name}.t_pigeon")).contains("heuristic")));
+    assert!(
+        ["guess", "bare"].iter().all(|name| ledger.record(&format!("{name}.t_pigeon")).contains("heuristic"))
+    );
 
     graph["edges"].as_array_mut().unwrap().reverse();
     assert_eq!(ledger.write("g.json", graph.to_string()).ok(IMPORT)["entries"], json!([]));
@@ -51,7 +57,10 @@ fn applications_become_evidence_that_nobody_has_admitted() {
 #[test]
 fn many_ungrouped_inputs_are_listed_once_and_not_relied_on() {
     let ids = Vec::from_iter((0..40).map(|n| format!("s{n}")));
-    let edges = ids.iter().enumerate().map(|(n, id)| if n < 20 { edge(id, "t_pigeon", "") } else { edge("t_pigeon", id, "") });
+    let edges = ids
+        .iter()
+        .enumerate()
+        .map(|(n, id)| if n < 20 { edge(id, "t_pigeon", "") } else { edge("t_pigeon", id, "") });
     let graph = graph(&Vec::from_iter(ids.iter().map(String::as_str)), edges.collect());
     let ledger = Ledger::empty();
     ledger.write("g.json", graph.to_string()).ok(IMPORT);

@@ -12,7 +12,8 @@ fn a_blueprint_is_admitted_only_where_its_proofs_are_marked() {
     let ledger = Ledger::empty();
     let answer = ledger.import(BLUEPRINT);
     assert_eq!(answer["diagnostics"], json!([]));
-    ledger.expect("def-square=defined nonneg=established ordered=established am-gm=established idea=candidate");
+    ledger
+        .expect("def-square=defined nonneg=established ordered=established am-gm=established idea=candidate");
     assert_eq!(ledger.rows()["am-gm"]["premises"], json!(["m/def-square", "m/nonneg", "m/ordered"]));
     assert!(ledger.record("nonneg.proof").contains("main.tex, label nonneg; on the word of its authors"));
     assert!(ledger.record("contents").contains(r#"tags = ["Order", "Means"]"#));
@@ -31,13 +32,19 @@ fn a_paper_keeps_its_words_and_its_structure() {
     let answer = ledger.ok(&format!("import latex '{PAPER}' --mission m --admit"));
     assert_eq!(answer["unconverted"], json!({"\\mystery": 1, "tikzcd": 1}));
     assert_eq!((&answer["hidden"], &answer["untypeset"]), (&json!({"comment": 1}), &json!(0)));
-    assert_eq!((&answer["blockers"][0]["record"], &answer["blockers"][0]["blocks"]), (&json!("m/main"), &json!(1)));
+    assert_eq!(
+        (&answer["blockers"][0]["record"], &answer["blockers"][0]["blocks"]),
+        (&json!("m/main"), &json!(1))
+    );
     assert!(ledger.warnings().is_empty());
 
     let rows = ledger.rows();
     assert_eq!(rows.len(), 6, "nothing that is switched off, and the lemma with no label");
     ledger.expect("def-ecart=defined lem-key=established step=established main=open main-2=conditional");
-    assert_eq!((&rows["main-2"]["label"], &rows["main-2"]["title"]), (&json!("Main"), &json!("Main, for $\\N$")));
+    assert_eq!(
+        (&rows["main-2"]["label"], &rows["main-2"]["title"]),
+        (&json!("Main"), &json!("Main, for $\\N$"))
+    );
     assert_eq!(rows["main-2"]["premises"], json!(["m/lem-key", "m/main", "m/step"]));
 
     for (name, body) in [
@@ -45,7 +52,10 @@ fn a_paper_keeps_its_words_and_its_structure() {
             "def-ecart",
             r"The *gap* of $S \subset \N$ is $\gap S$, with $\lVert x\rVert_{2}$, $\lVert x\rVert_{\infty}$, $\{1\}^*$, $\langle a;b\rangle$, $\left\lvert y\right\rvert$, $\varphi$ and $\phi$.",
         ),
-        ("main-2", "Let $n > 0$. Then\n\n- (i) the gap is $n$, and\n- (ii) we have\n\n  $$\\gap(n\\N) = n. \\tag{E1}$$"),
+        (
+            "main-2",
+            "Let $n > 0$. Then\n\n- (i) the gap is $n$, and\n- (ii) we have\n\n  $$\\gap(n\\N) = n. \\tag{E1}$$",
+        ),
         ("lem-key", r"$$\begin{align*} a &= b \\ &\le c \tag{E1}\end{align*}$$"),
         ("main", "In $\\mathbf{N}$, with\n\n1. one\n\n   - nested\n   - (\\*) starred\n\n2. two."),
     ] {
@@ -56,11 +66,21 @@ fn a_paper_keeps_its_words_and_its_structure() {
         ("mission", r#"title = "Gaps between multiples""#),
         ("main-2.proof", "Part (i) is [[main]], [[lem-key]]; for (E1) see (E1 in [[lem-key]])"),
         ("main-2.proof", "```latex\n\\begin{tikzcd} A \\arrow[r] & B \\end{tikzcd}\n```"),
-        ("sec-setting", r"Erdős–Turán [et[^1], p. 3]\: “gaps” cost 5% or \$2 a\_b, \<b>\*so\*\</b> [&#91;not a mention]].[^2]"),
-        ("sec-setting", "[^1]: Paul Erdős, Paul Turán, *On some sequences of integers*, J. London Math. Soc., 1936."),
+        (
+            "sec-setting",
+            r"Erdős–Turán [et[^1], p. 3]\: “gaps” cost 5% or \$2 a\_b, \<b>\*so\*\</b> [&#91;not a mention]].[^2]",
+        ),
+        (
+            "sec-setting",
+            "[^1]: Paul Erdős, Paul Turán, *On some sequences of integers*, J. London Math. Soc., 1936.",
+        ),
         ("section-the-proof", "| $n$ | **gap** |\n| --- | --- |\n| $|2|$ | `two_2` |"),
     ] {
-        assert!(ledger.record(name).replace("\"\\\\N\"", "'\\N'").contains(part), "{part} in {}", ledger.record(name));
+        assert!(
+            ledger.record(name).replace("\"\\\\N\"", "'\\N'").contains(part),
+            "{part} in {}",
+            ledger.record(name)
+        );
     }
 }
 
@@ -81,7 +101,9 @@ fn latex_becomes_markdown() {
         (r"\# one\par - two\\ three", "\\# one\n\n\\- two\\\nthree"),
     ];
     let ledger = Ledger::empty();
-    let wrap = |(at, (latex, _)): (usize, &(&str, &str))| format!("\\begin{{lemma}}\\label{{c{at}}}{latex}\\end{{lemma}}\n");
+    let wrap = |(at, (latex, _)): (usize, &(&str, &str))| {
+        format!("\\begin{{lemma}}\\label{{c{at}}}{latex}\\end{{lemma}}\n")
+    };
     ledger.import(&String::from_iter(cases.iter().enumerate().map(wrap)));
     for (at, (latex, markdown)) in cases.into_iter().enumerate() {
         assert_eq!(ledger.body(&format!("c{at}")), markdown, "{latex}");
@@ -116,7 +138,8 @@ fn a_slip_never_proves_anything() {
 fn a_cycle_is_walked_and_establishes_nothing() {
     let ledger = Ledger::empty();
     let of_statements = [("a", "b"), ("b", "c"), ("c", "a"), ("d", "a"), ("own", "own")];
-    let of_statements = of_statements.map(|(label, used)| lemma(label, &format!("\\uses{{{used}}}"), r"\leanok"));
+    let of_statements =
+        of_statements.map(|(label, used)| lemma(label, &format!("\\uses{{{used}}}"), r"\leanok"));
     let of_proofs = [lemma("p", "", r"\leanok\uses{q}"), lemma("q", "", r"\leanok\uses{p}")];
     let answer = ledger.import(&(of_statements.concat() + &of_proofs.concat()));
     let messages = answer["diagnostics"].to_string();
@@ -127,13 +150,30 @@ fn a_cycle_is_walked_and_establishes_nothing() {
 #[test]
 fn labels_never_collide_as_names() {
     let long = "x".repeat(90);
-    let labels = ["A b", "a:b", "a-b", "á b", "mission", "contents", "con", "aux.x", "定理", "引理", "a-b.proof", &long, &long[1..]];
+    let labels = [
+        "A b",
+        "a:b",
+        "a-b",
+        "á b",
+        "mission",
+        "contents",
+        "con",
+        "aux.x",
+        "定理",
+        "引理",
+        "a-b.proof",
+        &long,
+        &long[1..],
+    ];
     let ledger = Ledger::empty();
     ledger.import(&String::from_iter(labels.map(|label| lemma(label, "", r"\leanok"))));
     let rows = ledger.rows();
     assert_eq!(rows["a-b"]["label"], "a-b");
     for label in labels {
-        assert!(rows.values().any(|row| row["label"] == label && row["standing"] == "established"), "{label}");
+        assert!(
+            rows.values().any(|row| row["label"] == label && row["standing"] == "established"),
+            "{label}"
+        );
     }
     assert!(ledger.warnings().is_empty());
 }

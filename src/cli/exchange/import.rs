@@ -132,7 +132,7 @@ fn show_summary(screen: &mut Screen, summary: &Summary) {
 fn counts(
     screen: &mut Screen,
     heading: &str,
-    counts: impl DestinationIterator<Item = (usize, impl std::fmt::Display)>,
+    counts: impl IntoIterator<Item = (usize, impl std::fmt::Display)>,
 ) {
     let counts = counts.into_iter().filter(|(count, _)| *count > 0);
     let counts = Vec::from_iter(counts.map(|(count, what)| format!("{count} {what}")));

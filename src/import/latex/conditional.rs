@@ -41,6 +41,7 @@ impl Expander<'_> {
             }
             "ifx" | "if" => {
                 let (left, right) = (self.input.take(token_len), self.input.take(token_len));
+                self.input.end_command(right.strip_prefix('\\').unwrap_or_default());
                 Some(match name {
                     "if" => self.expand_plain_macros(&left)? == self.expand_plain_macros(&right)?,
                     _ => self.mean_the_same(&left, &right),
@@ -177,7 +178,10 @@ impl Expander<'_> {
             match &*name {
                 "newif" => drop(self.input.take(token_len)),
                 "fi" if depth > 0 => depth -= 1,
-                found if depth == 0 && (found == "fi" || found == stop) => return Ok(()),
+                found if depth == 0 && (found == "fi" || found == stop) => {
+                    self.input.end_command(found);
+                    return Ok(());
+                }
                 _ => depth += usize::from(nests),
             }
         }
