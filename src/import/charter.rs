@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::outline::{Outline, digest};
 use crate::chain::Name;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::ledger::Revision;
 use crate::record::{Compose, FrontMatter, Kind};
 use crate::text::Macros;
@@ -73,7 +73,7 @@ impl MacroTable {
     }
 
     /// The targets stay the statements that they were, though the same entry may reword them.
-    pub fn revision_of(&self, charter: Revision) -> Result<String, Diagnostic> {
+    pub fn revision_of(&self, charter: Revision) -> Result<String> {
         let text = charter.with_references(|at| {
             let target = charter.follow(at)?;
             Some(if target.mission().id == charter.mission().id { target.pinned() } else { target.exact() })

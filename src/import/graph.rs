@@ -261,7 +261,7 @@ impl Reader<'_> {
         let theorem = self.ids.get(group).map_or_else(|| code(group), |&item| hole(item));
         let within = if group.is_empty() { String::new() } else { format!(" in {theorem}") };
         let mut body = Markdown::default();
-        body.block(&format!("By {}{within}{}. {doubt}", hole(method), with(bindings)).trim_end());
+        body.block(format!("By {}{within}{}. {doubt}", hole(method), with(bindings)).trim_end());
         body.block(&if inputs.is_empty() { String::new() } else { format!("From:\n\n{}", list(inputs)) });
 
         let source =

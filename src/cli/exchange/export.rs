@@ -18,7 +18,8 @@ pub struct Args {
 
 pub fn run(args: Args, cx: &mut Context) -> Result<()> {
     let ledger = cx.workspace()?.assess_valid()?;
-    let named = args.missions.iter().map(|name| ledger.find_mission(name)).collect::<Result<Vec<_>, _>>()?;
+    let named =
+        args.missions.iter().map(|name| Ok(ledger.find_mission(name)?)).collect::<Result<Vec<_>>>()?;
     let graph =
         Graph::new(&ledger, if named.is_empty() { ledger.ledger.missions().iter().collect() } else { named });
     if cx.json && args.format == Format::Json {

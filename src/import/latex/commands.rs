@@ -291,7 +291,11 @@ impl Reader<'_> {
     fn web_link(&mut self, labelled: bool) -> Fallible<()> {
         let address = self.address()?;
         if self.out.is_title() {
-            return if labelled { self.flow_argument() } else { Ok(self.out.text(&address)) };
+            if labelled {
+                return self.flow_argument();
+            }
+            self.out.text(&address);
+            return Ok(());
         }
         let label = match labelled {
             true => self.aside(Markdown::default(), Self::flow_argument)?,

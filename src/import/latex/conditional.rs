@@ -50,7 +50,8 @@ impl Expander<'_> {
             "ifnum" => self.compare_numbers()?,
             // One of a package's tests, which take their branches as arguments.
             _ if self.input.ahead().starts_with('{') => {
-                return Ok(self.undecided(name, "all its branches are"));
+                self.undecided(name, "all its branches are");
+                return Ok(());
             }
             _ => None,
         };

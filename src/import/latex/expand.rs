@@ -54,11 +54,17 @@ fn primitive(name: &str) -> Option<Primitive> {
         "input" | "include" | "subfile" | "import" | "subimport" | "includestandalone" => {
             |tex, name| tex.include(name)
         }
-        "endinput" => |tex, _| Ok(tex.input.end_file()),
+        "endinput" | "global" | "unless" => |tex, name| {
+            match name {
+                "global" => tex.global = true,
+                "unless" => tex.unless = true,
+                _ => tex.input.end_file(),
+            }
+            Ok(())
+        },
         "else" => |tex, _| tex.skip_branch("fi"),
         "fi" | "relax" | "protect" | "long" | "protected" | "noexpand" => |_, _| Ok(()),
-        "global" => |tex, _| Ok(tex.global = true),
-        "unless" => |tex, _| Ok(tex.unless = true),
+
         "csname" => |tex, _| tex.built_name().and_then(|command| tex.input.push(Piece::new(command))),
         "expandafter" => |tex, _| tex.expand_after(),
         "ExplSyntaxOn" => |tex, _| tex.input.verbatim_until("\\ExplSyntaxOff").map(drop),
