@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use crate::chain::{EntryId, EntryIndex};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ledger::{Ledger, Mission, Revision};
+use crate::ledger::{Footing, Ledger, Mission, Revision};
+use crate::standing::Assessed;
 
 /// The heads of every other mission that this one's entries name, directly or not.
 pub fn sees(ledger: &Ledger, mission: &Mission) -> Vec<EntryId> {
@@ -41,4 +42,10 @@ pub fn anchored(checkpoint: Revision) -> Result<Vec<EntryIndex>, Diagnostic> {
         }
     }
     Ok(chain.indices().filter(|entry| is_in[entry.get()]).collect())
+}
+
+/// Whether it is a checkpoint that counts, or will once its key is granted: a newcomer must be able to send work back.
+pub fn is_offered(ledger: &Assessed, record: Revision) -> bool {
+    record.checkpoint().is_some()
+        && matches!(ledger.authority.footing(record), Footing::Counts | Footing::Lacks(_))
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::checkpoints;
 use crate::brief::{Brief, Budget, Layout};
 use crate::bundle;
-use crate::diagnostic::{Code, Diagnostic, OrFail, Result};
-use crate::ledger::{Ledger, Revision};
+use crate::diagnostic::{Diagnostic, OrFail, Result};
+use crate::ledger::Ledger;
 use crate::ops::Workspace;
 use crate::standing::Assessed;
 
@@ -41,22 +41,6 @@ pub fn brief_in(
     let same = then.ledger.counterpart(checkpoint).ok_or("it is gone").or_fail("find", checkpoint)?;
     Ok((
         Brief::of(&then, same.mission(), layout, budget)?,
-        Vec::from_iter(outdated(checkpoint, &then.ledger)),
+        Vec::from_iter(checkpoints::outdated(checkpoint)?),
     ))
-}
-
-/// Warns if the missions of `then`, the ledger that the checkpoint anchors, have gone on since.
-pub fn outdated(checkpoint: Revision, then: &Ledger) -> Option<Diagnostic> {
-    let chain = &checkpoint.ledger().chain;
-    let is_anchored = |entry| then.chain.find(chain[entry].mission().0).is_some();
-    let later = chain.indices().filter(|&entry| is_anchored(entry)).count() - then.chain.indices().len();
-    (later > 0).then(|| {
-        let entries = if later == 1 { "1 entry".into() } else { format!("{later} entries") };
-        Diagnostic::warning(
-            Code::Local("outdated"),
-            format!("{checkpoint} leaves out {entries} sealed since"),
-        )
-        .hint(format!("`cairn diff {}` shows what has changed", checkpoint.exact()))
-        .hint(format!("`cairn checkpoint {}` anchors the present", checkpoint.mission().name))
-    })
 }

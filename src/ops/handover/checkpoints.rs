@@ -53,3 +53,27 @@ pub fn find<'a>(ledger: &'a Assessed, mission: &Mission, written: &str) -> Resul
     }
     Ok(found)
 }
+
+/// The newest that counts or awaits a grant.
+pub fn newest<'a>(ledger: &'a Assessed, mission: &'a Mission) -> Result<Revision<'a>, Diagnostic> {
+    ledger.ledger.records_of(mission).rfind(|&record| bundle::is_offered(ledger, record)).ok_or_else(|| {
+        Diagnostic::error(Code::UnknownReference, format!("{} has no checkpoint", mission.name))
+            .hint(format!("seal one with `cairn checkpoint {}`", mission.name))
+    })
+}
+
+/// Warns if the missions that it anchors have gone on since.
+pub fn outdated(checkpoint: Revision) -> Result<Option<Diagnostic>> {
+    let (ledger, anchored) = (checkpoint.ledger(), bundle::anchored(checkpoint)?);
+    let missions = ledger.missions().iter().filter(|mission| anchored.binary_search(&mission.first).is_ok());
+    let later = missions.map(|mission| mission.entries.len()).sum::<usize>() - anchored.len();
+    Ok((later > 0).then(|| {
+        let entries = if later == 1 { "1 entry".into() } else { format!("{later} entries") };
+        Diagnostic::warning(
+            Code::Local("outdated"),
+            format!("{checkpoint} leaves out {entries} of this ledger"),
+        )
+        .hint(format!("`cairn diff {}` shows what has changed", checkpoint.exact()))
+        .hint(format!("`cairn checkpoint {}` anchors the present", checkpoint.mission().name))
+    }))
+}

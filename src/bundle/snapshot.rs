@@ -1,0 +1,135 @@
+//! A checkpoint's entries as a ledger of their own, and the files that follow from them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Sink, anchored, archive, bad_bundle, metadata};
+use crate::brief::{Brief, Budget, Layout};
+use crate::chain::{Entry, MANIFEST_FILE, Name, PublicKey, SIGNATURE_FILE, quote};
+use crate::diagnostic::{Failure, OrFail, Result};
+use crate::ledger::{Revision, RevisionId};
+use crate::record::Kind;
+use crate::site::{self, Site, Theme};
+use crate::standing::Assessed;
+use crate::store::{self, CONFIG_FILE, Store, Tree};
+
+pub struct Snapshot {
+    pub ledger: Assessed,
+    checkpoint: RevisionId,
+    files: Tree,
+}
+
+/// Where `seal` would have put the entry, in the folder `content/<mission>`.
+pub fn usual_folder(mission: &str, entry: &Entry) -> String {
+    format!("content/{mission}/{}-{:.12}", entry.manifest().time.strftime("%Y-%m/%d-%H%M%S"), entry.id())
+}
+
+/// `mission/name@id`, with the whole id.
+pub fn in_full(checkpoint: Revision) -> String {
+    format!("{checkpoint}@{}", checkpoint.entry().id())
+}
+
+fn paths(entry: &Entry) -> impl Iterator<Item = &str> {
+    entry.manifest().files.iter().map(|(path, _)| path).chain([MANIFEST_FILE, SIGNATURE_FILE])
+}
+
+impl Snapshot {
+    /// Copies the entries to their usual folders and reads them afresh, so that nothing else of the ledger can leak in.
+    pub(super) fn take(store: &Store, checkpoint: Revision) -> Result<Self> {
+        let (ledger, mut files, mut size) = (checkpoint.ledger(), Tree::new(), 0);
+        for index in anchored(checkpoint)? {
+            let entry = &ledger.chain[index];
+            let folder = usual_folder(&ledger.mission_of(index).name, entry);
+            for path in paths(entry) {
+                let bytes = match path {
+                    SIGNATURE_FILE => entry.signature().unwrap_or_default().into(),
+                    _ => store.sealed_file(entry, path)?,
+                };
+                size += bytes.len() as u64;
+                archive::SIGNED.check(size)?;
+                files.insert(format!("{folder}/{path}"), bytes);
+            }
+        }
+        Self::open(files, &in_full(checkpoint))
+    }
+
+    /// The files must be the entries that the checkpoint anchors, and no others.
+    pub(super) fn open(files: Tree, checkpoint: &str) -> Result<Self> {
+        let ledger = Assessed::new(Arc::new(store::open_tree(&files, None)?));
+        Failure::on_errors(crate::seal::invalid_records(&ledger))?;
+        let found = ledger.find_one(checkpoint, &[Kind::Checkpoint]);
+        let found = found
+            .map_err(|_| bad_bundle(format!("the bundle lacks its own checkpoint, {checkpoint:.240}")))?;
+        let (chain, anchored) = (&ledger.ledger.chain, anchored(found)?);
+        if let Some(extra) = chain.indices().find(|entry| anchored.binary_search(entry).is_err()) {
+            let message = format!("entry {:.12} is no part of the checkpoint {found}", chain[extra].id());
+            return Err(bad_bundle(message).in_file(chain[extra].folder()).into());
+        }
+        Ok(Self { checkpoint: found.id(), ledger, files })
+    }
+
+    pub fn checkpoint(&self) -> Revision<'_> {
+        self.ledger.ledger.get(self.checkpoint)
+    }
+
+    /// One of its entries' files, each by its path in the entry.
+    pub fn files_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = (String, &'a [u8])> {
+        paths(entry).filter_map(|path| Some((path.to_owned(), self.file(entry, path)?)))
+    }
+
+    fn file(&self, entry: &Entry, path: &str) -> Option<&[u8]> {
+        self.files.get(&format!("{}/{path}", entry.folder())).map(Vec::as_slice)
+    }
+
+    /// By the names that their missions signed, with a number where two missions give one name to different keys.
+    fn founders(&self) -> BTreeMap<Name, PublicKey> {
+        let (mut named, mut seen) = (BTreeMap::new(), foldhash::HashSet::default());
+        let missions = [self.checkpoint().mission()].into_iter().chain(self.ledger.ledger.missions());
+        for (name, key) in missions.flat_map(|mission| &mission.founders).filter(|(_, key)| seen.insert(key))
+        {
+            let free = name.numbered().find(|name| !named.contains_key(name));
+            named.extend(free.map(|name| (name, *key)));
+        }
+        named
+    }
+
+    /// The files under `data/`.
+    pub(super) fn payload(&self, sink: Sink) -> Result<()> {
+        let (assessed, ledger, mission) = (&self.ledger, &self.ledger.ledger, self.checkpoint().mission());
+        Vec::from_iter(ledger.chain.indices()).into_par_iter().try_for_each(|index| {
+            let entry = &ledger.chain[index];
+            let folder = usual_folder(&ledger.mission_of(index).name, entry);
+            let files = Vec::from_iter(self.files_of(entry));
+            files.into_par_iter().try_for_each(|(path, bytes)| sink(&format!("{folder}/{path}"), bytes))
+        })?;
+        for (name, key) in self.founders() {
+            sink(&format!("keys/{name}.pub"), format!("{key} {name}\n").as_bytes())?;
+        }
+        let title = format!("Snapshot at {}", self.checkpoint());
+        sink(CONFIG_FILE, format!("title = {}\n", quote(&title)).as_bytes())?;
+        sink(".gitattributes", b"content/** -text\n")?;
+        sink(
+            "BRIEF.md",
+            Brief::of(assessed, mission, &Layout::built_in(), Budget::Stretching)?.text.as_bytes(),
+        )?;
+        sink(metadata::FILE, metadata::ro_crate(assessed, self.checkpoint()).as_bytes())?;
+
+        let attachment = |record: Revision, path: &str| {
+            let bytes = self.file(record.entry(), &format!("{}/{path}", record.name));
+            bytes.map(Vec::from).ok_or("its entry has no such file").or_fail("read", path)
+        };
+        let options = site::Options {
+            title: &title,
+            url: None,
+            theme: Theme::built_in(),
+            attachment: &attachment,
+            bundles: None,
+            preview: None,
+        };
+        let put =
+            |file: site::File| file.paths().try_for_each(|path| sink(&format!("site/{path}"), file.bytes));
+        Site::new(assessed, options)?.render(&put).map(|_warnings| ())
+    }
+}
