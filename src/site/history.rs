@@ -1,5 +1,7 @@
 //! Recent changes of standing, found by assessing the ledger as it was before its newest entries.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 use crate::chain::EntryIndex;
@@ -14,7 +16,7 @@ const FEWEST_SINGLE_STEPS: usize = 16;
 const MOST_STEPS: usize = 200;
 const STRIDE: usize = 32;
 
-/// Newest first, and within one step the claims that fell first.
+/// Newest first, and within one step the claims that fell first and the new ones last.
 pub struct History<'a>(pub Vec<Event<'a>>);
 
 pub struct Event<'a> {
@@ -42,7 +44,9 @@ impl<'a> History<'a> {
         let events = strides.par_iter().enumerate().flat_map_iter(|(step, stride)| {
             let after = step.checked_sub(1).map_or(assessed, |later| &states[later]);
             let mut changes = after.changes_since(&states[step]);
-            changes.sort_by_key(|change| (!change.is_fall(), std::cmp::Reverse(change.claim.id())));
+            changes.sort_by_key(|change| {
+                (!change.is_fall(), change.before.is_none(), Reverse(change.claim.id()))
+            });
             changes.into_iter().filter_map(move |change| {
                 let claim = assessed.face(change.claim.statement());
                 let (first, last) = (stride[0], stride[stride.len() - 1]);

@@ -60,7 +60,7 @@ pub fn argument<'a>(
     let is_mapped = site.index.is_newest(claim) && !premises.is_empty();
     Argument {
         why: wording::why(assessed, claim),
-        notices: claimed_complete(site, claim),
+        notices: claimed_complete(site, assessed.claimed_complete(claim)),
         coverage: coverage(site, claim),
         evidence: overflow.cut("Evidence", &of(true), MOST_EVIDENCE, judged),
         set_aside: overflow.cut("Evidence set aside", &of(false), MOST_EVIDENCE, judged),
@@ -100,13 +100,7 @@ pub fn summary<'a>(site: &Site<'a>, claim: Revision<'a>) -> Facts {
     let standing = assessed.standing(claim);
     let is_scoped = claim.claim().is_some_and(|claim| !claim.scope().is_single());
     if is_scoped && !matches!(standing, Standing::Established | Standing::Defined) {
-        let covered = assessed.covered(claim);
-        let is_partly_shown = !covered.is_empty() && standing != Standing::Refuted;
-        summary.add("Holds for", pieces(covered.into_iter()));
-        summary.add(
-            "Not shown for",
-            pieces(is_partly_shown.then(|| assessed.uncovered(claim)).into_iter().flatten()),
-        );
+        summary.add("Holds for", pieces(assessed.covered(claim).into_iter()));
     }
     let witnesses = Vec::from_iter(assessed.witnesses(claim).take(MOST_PIECES).map(|(evidence, _)| evidence));
     summary.add("Refuted by", witnesses.iter().map(|&evidence| site.link(evidence)));
@@ -130,8 +124,8 @@ pub fn summary<'a>(site: &Site<'a>, claim: Revision<'a>) -> Facts {
     summary
 }
 
-pub fn claimed_complete(site: &Site, claim: Revision) -> Vec<Notice> {
-    let evidence = site.assessed.claimed_complete(claim);
+/// Of unadmitted evidence that would decide a claim.
+pub fn claimed_complete(site: &Site, evidence: Vec<Revision>) -> Vec<Notice> {
     let links = Vec::from_iter(evidence.into_iter().take(MOST_PIECES).map(|evidence| site.mention(evidence)));
     let text = format!("No verdict has admitted {}, and the standing does not reflect it.", links.join(", "));
     Vec::from_iter(

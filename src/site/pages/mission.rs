@@ -8,6 +8,7 @@ use super::{Facts, Notice, Scribe, Share, claim, contents, facts, reading, tally
 use crate::diagnostic::Result;
 use crate::ledger::{Mission, Revision};
 use crate::record::{Content, Kind};
+use crate::site::history::Event;
 use crate::site::html::Html;
 use crate::site::index::distinct;
 use crate::site::{File, Sink, Site, address};
@@ -15,7 +16,9 @@ use crate::standing::{EvidenceState, Standing};
 
 const MOST_CARDS: usize = 12;
 const MOST_TARGETS: usize = 30;
-const MOST_CHANGES: usize = 12;
+const MOST_CHANGES: usize = 10;
+/// Of those, how many may be claims that are merely new.
+const MOST_NEW: usize = 4;
 const MOST_KEYS: usize = 200;
 
 #[derive(Serialize)]
@@ -61,7 +64,8 @@ pub fn write<'a>(site: &Site<'a>, mission: &'a Mission, sink: Sink) -> Result<()
         let mut facts = claim::summary(site, claim);
         let newer = assessed.successors(claim).filter(|_| assessed.is_reworded(claim));
         facts.add("Reworded as", newer.map(|newer| site.link(newer)));
-        let (why, notices) = (wording::why(assessed, claim), claim::claimed_complete(site, claim));
+        let (why, notices) =
+            (wording::why(assessed, claim), claim::claimed_complete(site, assessed.awaited(claim)));
         Featured { claim: scribe.statement(claim), why, notices, facts, reading: reading::href(site, claim) }
     };
     let card = |record| scribe.shown(record);
@@ -154,7 +158,7 @@ fn is_set_aside(site: &Site, record: Revision) -> bool {
 
 fn changes(site: &Site, mission: &Mission) -> Vec<Html> {
     let events = site.history().0.iter().filter(|event| event.claim.mission().index == mission.index);
-    let row = |event: &crate::site::history::Event| {
+    let row = |event: &Event| {
         let date = site.assessed.ledger.chain[event.last].manifest().time.strftime("%F").to_string();
         let date = Html::link(&site.log_href(event.last), &Html::text(&date));
         let when = if event.first == event.last { "on" } else { "by" };
@@ -164,7 +168,12 @@ fn changes(site: &Site, mission: &Mission) -> Vec<Html> {
             event.describe()
         ))
     };
-    events.take(MOST_CHANGES).map(row).collect()
+    let mut new = 0;
+    let is_news = |event: &&Event| {
+        new += usize::from(event.before.is_none());
+        event.before.is_some() || new <= MOST_NEW
+    };
+    events.filter(is_news).take(MOST_CHANGES).map(row).collect()
 }
 
 fn particulars<'a>(

@@ -149,7 +149,7 @@ fn notices<'a>(site: &Site<'a>, record: Revision<'a>) -> Vec<Notice> {
     }
     match record.claim().map(|_| assessed.standing(record)) {
         Some(standing @ Standing::Refuted) => {
-            say(standing, "Refuted", "This statement is false as it is written.")
+            say(standing, "Refuted", "Admitted evidence shows that this statement fails as it is written.")
         }
         Some(standing @ Standing::Contested) => say(standing, "Contested", "Do not rely on this statement."),
         _ => {}

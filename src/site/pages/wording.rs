@@ -8,7 +8,7 @@ use crate::scope::Scope;
 use crate::site::html::Html;
 use crate::standing::{Assessed, EvidenceState, PremiseState, Standing};
 use crate::text::escape;
-use crate::view::Qualification;
+use crate::view::{Qualification, explain};
 
 /// Where a record other than a claim stands.
 #[derive(Clone, Copy, Serialize)]
@@ -123,13 +123,7 @@ pub fn noun(record: Revision) -> String {
 /// Why a claim stands as it does, for a stranger.
 pub fn why(assessed: &Assessed, claim: Revision) -> String {
     let standing = assessed.standing(claim);
-    let meaning = match standing {
-        Standing::Contested if assessed.is_in_conflict(claim) => {
-            "Admitted evidence shows both that it holds and that it fails."
-        }
-        Standing::Contested => "Its evidence has an objection that nobody has answered.",
-        _ => standing.meaning(),
-    };
+    let meaning = explain(assessed, claim);
     let assumes = claim.claim().is_some_and(|claim| !claim.assumes.is_empty());
     let limit = if assumes && standing == Standing::Established {
         " Nothing is shown without its assumptions."
