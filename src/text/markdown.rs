@@ -69,6 +69,7 @@ impl Typesetter {
             pieces: pieces.into_iter().map(Some).collect(),
             faults: Vec::new(),
             headings: Vec::new(),
+            in_heading: false,
             links: Vec::new(),
             notes: HashMap::default(),
             defined_notes: HashSet::default(),
@@ -95,6 +96,8 @@ impl Typesetter {
                 if let Err(reason) = self.formula(&tex, false, macros, &mut html.markup) {
                     push_source(&mut html.markup, &text[span.clone()], &reason);
                     html.faults.push((span, reason));
+                } else if span.len() == text.trim().len() {
+                    self.label(&tex, macros, &mut html.markup, 0);
                 }
             }
         }
@@ -124,6 +127,14 @@ impl Typesetter {
             self.piece(&piece.kind, macros, &mut unused).err().map(|reason| (piece.span, reason))
         };
         pieces(body).into_iter().filter_map(fault).collect()
+    }
+
+    /// Names the formula whose markup starts at `start`. A link or heading takes no name from MathML.
+    fn label(&self, tex: &str, macros: &Macros, out: &mut String, start: usize) {
+        if let Some(at) = out[start..].find("<math") {
+            let plain = self.plain_formula(tex, macros).unwrap_or_else(|| tex.to_owned());
+            out.insert_str(start + at + "<math".len(), &format!(r#" aria-label="{}""#, escape(&plain)));
+        }
     }
 
     /// Typesets a piece, unless it is a mention.
@@ -172,6 +183,8 @@ struct Renderer<'a> {
     faults: Vec<(Range<usize>, String)>,
     /// The levels, as written, of the headings that enclose this point.
     headings: Vec<HeadingLevel>,
+    /// Whether this point is in a heading, of a section or of a table.
+    in_heading: bool,
     /// What each open link or image is shown as.
     links: Vec<Shown>,
     notes: HashMap<String, usize>,
@@ -189,6 +202,11 @@ impl<'a> Renderer<'a> {
     fn event<'e>(&mut self, event: Event<'e>) -> Option<Event<'e>> {
         let markup = |markup: String| Event::InlineHtml(markup.into());
         let prefix = self.setting.id_prefix;
+        self.in_heading = match event {
+            Event::Start(Tag::Heading { .. } | Tag::TableHead) => true,
+            Event::End(TagEnd::Heading(_) | TagEnd::TableHead) => false,
+            _ => self.in_heading,
+        };
         Some(match event {
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.text(text),
             Event::Code(code) => Event::Code(self.as_typed(code)),
@@ -278,13 +296,17 @@ impl<'a> Renderer<'a> {
     }
 
     fn show(&mut self, Piece { span, kind }: Piece, out: &mut String) {
-        let source = &self.body[span.clone()];
+        let (source, start) = (&self.body[span.clone()], out.len());
         if let Kind::Mention(name) = kind {
             let link = self.links.is_empty().then(|| (self.setting.mention)(name)).flatten();
             out.push_str(&link.unwrap_or_else(|| escape(source)));
         } else if let Err(reason) = self.typesetter.piece(&kind, self.setting.macros, out) {
             push_source(out, source, &reason);
             self.faults.push((span, reason));
+        } else if let Kind::Formula { tex, .. } = kind
+            && (self.in_heading || !self.links.is_empty())
+        {
+            self.typesetter.label(&tex, self.setting.macros, out, start);
         }
     }
 

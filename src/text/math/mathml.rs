@@ -81,9 +81,11 @@ pub fn tidy(mathml: &str, display: bool) -> Result<String, String> {
                 close(&mut out, name, start);
             }
             Part::Text(text) => {
-                push_text(&mut out, text);
+                // A sign that belongs to what follows it, as in `(−1`, has attributes that close the gap.
+                let is_spaced = open.len() == 2 && out.ends_with("<mo>");
+                may_break = is_spaced && (text.ends_with(BREAKS) || text == "&gt;");
                 symbols += text.chars().count();
-                may_break = open.len() == 2 && (text.ends_with(BREAKS) || text == "&gt;");
+                push_text(&mut out, text);
             }
         }
     }

@@ -29,7 +29,7 @@ const SHALLOW: usize = 96;
 const STACK_PER_LEVEL: usize = 16 << 10;
 
 const SHELVES: usize = 64;
-const SHELF_BYTES: usize = 128 << 10;
+const SHELF_BYTES: usize = 64 << 10;
 
 /// Renders text, and remembers the formulas that it has typeset. Threads share one.
 pub struct Typesetter {
