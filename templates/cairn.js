@@ -129,19 +129,25 @@ const cairn = (() => {
     preview.innerHTML = markup;
     (document.querySelector("main") ?? document.body).append(preview);
     link.setAttribute("aria-describedby", preview.id);
-    placePreview(link.getBoundingClientRect());
+    placePreview(link);
   }
 
   /**
-   * Under the link, or over it if only there is room. It is never cut short: its end may be a qualification.
-   * @param {DOMRect} link
+   * Beside a link of a list, so that the others can still be reached; else under it, or over it if only there
+   * is room. It is never cut short, as its end may be a qualification.
+   * @param {Element} link
    */
   function placePreview(link) {
+    const { left, right, top, bottom } = link.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height } = preview;
-    const above = link.bottom + height + 12 > innerHeight && link.top > height + 12;
-    const left = Math.max(8, Math.min(link.left, document.documentElement.clientWidth - width - 8));
-    preview.style.left = `${scrollX + left}px`;
-    preview.style.top = `${scrollY + (above ? link.top - height - 6 : link.bottom + 6)}px`;
+    const rightmost = document.documentElement.clientWidth - width - 8;
+    const above = bottom + height + 12 > innerHeight && top > height + 12;
+    const [x, y] =
+      link.matches("li > a") && right + 12 < rightmost
+        ? [Math.min(Math.max(right + 12, left + 260), rightmost), Math.min(top - 8, innerHeight - height - 8)]
+        : [Math.min(left, rightmost), above ? top - height - 6 : bottom + 6];
+    preview.style.left = `${scrollX + Math.max(8, x)}px`;
+    preview.style.top = `${scrollY + Math.max(8, y)}px`;
   }
 
   /** @param {Event} event */

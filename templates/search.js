@@ -16,7 +16,14 @@
 
   const opened = SearchIndex.open().then((index) => {
     for (const { facet, select } of filters) {
-      const values = [...new Set(index.facets.map((each) => each[facet]))].filter(Boolean).sort();
+      const sorted = (/** @type {Facet[]} */ facets) =>
+        facets
+          .map((each) => each[facet])
+          .filter(Boolean)
+          .sort();
+      // The standings of claims come before the states of other records.
+      const claims = facet === "mission" ? [] : index.facets.filter(({ kind }) => kind === "claim");
+      const values = [...new Set([...sorted(claims), ...sorted(index.facets)])];
       select.append(...values.map((value) => new Option(value, value, false, value === asked.get(facet))));
       if (facet === "mission" && values.length < 2) select.parentElement?.remove();
     }
