@@ -1,0 +1,98 @@
+//! Builds a small site and hands it to the tests in `tests/browser/`, which drive Chromium.
+
+mod common;
+
+use std::env;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use common::Ledger;
+
+const MAIN: &str = r"For every $x \in \R$,
+$$
+\frac{x}{n} = a_1 + a_2 + a_3 + a_4 + a_5 + a_6 + a_7 + a_8 + a_9
++ b_1 + b_2 + b_3 + b_4. \tag{1}
+$$";
+
+const NOTES: &str = "As in [[bound]].[^1]
+
+## Cases
+
+| $n$ | $|f(n)|$ |
+|---|--:|
+| 1 | $\\nosuch$ |
+
+```
+code
+```
+
+[^1]: A footnote.";
+
+fn on_path(program: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|file| file.is_file())
+}
+
+fn ledger() -> Ledger {
+    let ledger = Ledger::empty();
+    ledger.key("ada");
+    let draft = |name: &str, kind, fields: &str, body: &str| {
+        ledger.draft(&format!("sums/{name}"), kind, fields, body);
+    };
+    let mission = "title = 'Sums'\nowners = 'ada'\ntargets = 'main'\nmacros = { '\\R' = '\\mathbb{R}' }";
+    draft("mission", "mission", mission, "Prove [[main]].");
+    let main =
+        "title = 'The main theorem'\nscope = { n = '7..' }\nassumes = { rh = 'The Riemann hypothesis' }";
+    draft("main", "claim", main, MAIN);
+    draft("gap", "claim", "tags = 'analysis'", "A first wording.");
+    draft("bound", "claim", "title = 'Erdős’s bound'", "There are few.");
+    draft("guess", "claim", "title = 'A guess'", "Erdős hoped for none.");
+    let many: String = (0..3000).map(|number| format!(" w{number:04}")).collect();
+    draft("words", "claim", "title = 'Words'", &format!("Łoś Gauß Øre λόγος 群論{many}"));
+    let title = r#"title = '</script><img src=x onerror="alert(1)">'"#;
+    draft("markup", "claim", title, r"<script>alert(2)</script> [a](javascript:x) $\operatorname{<img>}$");
+    ledger.mission("other", "").claim("other/elsewhere", "").seal();
+    draft("gap", "claim", "tags = 'analysis'", "The missing step.");
+    ledger.seal();
+
+    let holds = "finding = 'holds'\nmethod = 'proof'";
+    draft("bound-proof", "evidence", &format!("claim = 'bound'\n{holds}"), "The sum telescopes.");
+    draft(
+        "main-proof",
+        "evidence",
+        &format!("claim = 'main'\n{holds}\nrelies_on = ['bound', 'gap@2']"),
+        NOTES,
+    );
+    ledger.refutation("sums/guess-proof", "guess", "").seal_admitted();
+    draft("check", "review", "evidence = 'bound-proof'\noutcome = 'no-objection'", "Each line.");
+    draft("sieve", "branch", "", "Does a sieve help?");
+    draft("plan", "strategy", "reconsider_when = 'The sieve fails.'\nfocus = 'sieve'", "Sieve first.");
+    draft("known", "context", "qualifications = 'Only for large $n$.'", NOTES);
+    ledger.seal();
+    ledger.ok("run sums/trial --branch sieve -- git --version");
+    ledger
+}
+
+#[test]
+fn the_site_works_in_a_browser() {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let packages = project.join("node_modules/playwright-core").exists();
+    let (Some(chromium), Some(node), true) = (on_path("chromium"), on_path("node"), packages) else {
+        let note = "skipped: the browser tests need chromium, node and `npm ci`; .ci/browser installs them";
+        assert!(env::var_os("CAIRN_REQUIRE_BROWSER").is_none(), "{note}");
+        // `eprintln!` would be hidden, since the test passes.
+        return writeln!(std::io::stderr(), "{note}").unwrap();
+    };
+    let ledger = ledger();
+    ledger.ok("build");
+    let output = Command::new(node)
+        .args(["--test", "--test-reporter=spec"])
+        .arg(project.join("tests/browser/site.test.mjs"))
+        .env("SITE", ledger.root.join("site"))
+        .env("CHROMIUM", chromium)
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    println!("{said}");
+    assert!(output.status.success());
+}
