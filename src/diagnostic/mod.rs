@@ -12,6 +12,10 @@ pub use code::Code;
 pub use failure::{Failure, OrFail, Result};
 pub use spelling::closest;
 
+/// How many problems of one sort a record reports. Finding a line takes a pass over the text, so without a bound
+/// a hostile record could make that quadratic.
+pub const PER_RECORD: usize = 100;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -68,10 +72,10 @@ impl Diagnostic {
     pub fn at(mut self, text: &str, span: Range<usize>) -> Self {
         const WINDOW: usize = 200;
         let start = text.floor_char_boundary(span.start);
-        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |end| start + end);
-        let from = text.floor_char_boundary(line_start.max(start.saturating_sub(WINDOW)));
-        let to = text.floor_char_boundary(line_end.min(start + WINDOW));
+        let (from, to) = (start.saturating_sub(WINDOW), start + WINDOW);
+        let (from, to) = (text.floor_char_boundary(from), text.floor_char_boundary(to));
+        let from = text[from..start].rfind('\n').map_or(from, |newline| from + newline + 1);
+        let to = text[start..to].find(['\r', '\n']).map_or(to, |end| start + end);
         let end = text.floor_char_boundary(span.end.clamp(start, to));
         self.line = Some(1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count());
         self.excerpt =

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Groups, Ledger, Revision, RevisionId};
 use crate::chain::EntryIndex;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, PER_RECORD};
 use crate::record::{At, Citation, Kind, Reach, Ref};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,7 @@ impl Ledger {
                 Err(Miss::Unreadable(_)) if ledger.get(id).citation(at).slot.reach == Reach::Aside => {}
                 // The entry has its error already.
                 Err(Miss::Unreadable(entry)) if entry == ledger.get(id).entry_index() => silenced.push(id),
+                Err(_) if faults.iter().rev().nth(PER_RECORD).is_some_and(|&(own, _)| own == id) => {}
                 Err(miss) => faults.push((id, explain(ledger.get(id), at, miss))),
             }
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Workspace;
 use crate::chain::{EntryId, FILE_LIMIT, MANIFEST_FILE, Name, PublicKey, SIGNATURE_FILE};
-use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
+use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, PER_RECORD, Result};
 use crate::ledger::Revision;
 use crate::seal::{self, Author, Batch, Draft, Options, Plan, Proposed};
 use crate::standing::Assessed;
@@ -275,13 +275,15 @@ fn untypeset(plan: &Plan) -> Vec<Diagnostic> {
         ))
     });
     let faults = Vec::from_iter(records).into_par_iter().flat_map_iter(|(record, mission, draft)| {
-        typesetter.faults(record.body(), record.macros()).into_iter().take(20).map(move |(span, why)| {
-            let warning = Diagnostic::warning(
-                Code::Local("untypeset"),
-                format!("this formula will be shown as source: {why}"),
-            );
-            draft.locate(mission, warning.at(record.text(), record.place(span)))
-        })
+        typesetter.faults(record.body(), record.macros()).into_iter().take(PER_RECORD).map(
+            move |(span, why)| {
+                let warning = Diagnostic::warning(
+                    Code::Local("untypeset"),
+                    format!("this formula will be shown as source: {why}"),
+                );
+                draft.locate(mission, warning.at(record.text(), record.place(span)))
+            },
+        )
     });
     faults.collect()
 }

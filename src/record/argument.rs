@@ -26,8 +26,8 @@ impl Claim {
         Self {
             form: fields.one("form"),
             written_scope: fields.scope(),
-            assumes: named_texts(fields, "assumes"),
-            uses: fields.references(const { &Slot::anywhere("uses", CLAIM) }),
+            assumes: named_texts(fields.at_most(256, "assumes"), "assumes"),
+            uses: fields.at_most(4096, "uses").references(const { &Slot::anywhere("uses", CLAIM) }),
         }
     }
 

@@ -41,7 +41,7 @@ impl Charter {
             macros.define(name.get_ref(), &body).map_err(|cause| fields.fault(name.span(), cause)).ok()
         });
         Self {
-            owners: fields.require("owners").list("owners"),
+            owners: fields.require("owners").at_most(256, "owners").list("owners"),
             admission,
             settle: fields.one("settle").unwrap_or(admission),
             targets: fields.references(const { &Slot::local("targets", &[Kind::Claim]) }),

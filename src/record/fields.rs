@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
 use super::{Citation, Ref, Slot};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, PER_RECORD};
 use crate::scope::{self, MOST_VARIABLES, Scope};
 
 pub type Value<'a> = Spanned<DeValue<'a>>;
@@ -43,14 +43,28 @@ impl<'a> Fields<'a> {
 
     /// Reports the field if it is absent or empty. Read it afterwards.
     pub fn require(&mut self, field: &'static str) -> &mut Self {
-        match self.rows.iter().find(|(key, _)| key.get_ref().eq_ignore_ascii_case(field)) {
+        match self.peek(field) {
             None => self.fault(self.anchor.clone(), format!("the field `{field}` is missing")),
-            Some((_, value)) if items(value.get_ref()).all(is_blank) => {
+            Some(value) if items(value.get_ref()).all(is_blank) => {
                 self.fault(value.span(), format!("`{field}` cannot be empty"));
             }
             Some(_) => {}
         }
         self
+    }
+
+    /// Reports the field if it has more items than `most`. Read it afterwards.
+    pub fn at_most(&mut self, most: usize, field: &'static str) -> &mut Self {
+        let count =
+            |value: &DeValue| value.as_table().map_or_else(|| items(value).count(), |table| table.len());
+        if let Some(value) = self.peek(field).filter(|value| count(value.get_ref()) > most) {
+            self.fault(value.span(), format!("`{field}` has at most {most} items"));
+        }
+        self
+    }
+
+    fn peek(&self, field: &str) -> Option<&Value<'a>> {
+        self.rows.iter().find(|(key, _)| key.get_ref().eq_ignore_ascii_case(field)).map(|(_, value)| value)
     }
 
     /// A string, read as a `T`. A blank one is as good as none.
@@ -179,8 +193,7 @@ impl<'a> Fields<'a> {
     }
 
     fn push(&mut self, span: Range<usize>, fault: Diagnostic) {
-        // Finding the line costs a pass over the text, so a hostile record could make this quadratic.
-        if self.faults.len() < 100 {
+        if self.faults.len() < PER_RECORD {
             self.faults.push(fault.at(self.text, self.offset + span.start..self.offset + span.end));
         }
     }

@@ -54,18 +54,24 @@ impl<'a> Decider<'a> {
             .filter(is_clean)
             .filter(|&review| self.ledger.authority.is_current(review));
         let earlier = Vec::from_iter(self.own_opinions(evidence).filter(|old| old.verdict().is_some()));
-        let mut answers = BTreeMap::from_iter(
-            earlier
-                .iter()
-                .filter(|old| old.object() == Some(evidence))
-                .flat_map(|&old| answers(self.ledger, old)),
-        );
+        let standing = earlier.last().copied().filter(|old| old.object() == Some(evidence));
+        let mut answers = BTreeMap::from_iter(standing.into_iter().flat_map(|old| answers(self.ledger, old)));
         answers.extend(terms.answers.clone());
-        let text = verdict(&self.spell(evidence), Decision::Admit)
-            .field("scope", &terms.scope)
+        // Answering an objection must not widen what was admitted.
+        let kept = standing
+            .filter(|_| !terms.answers.is_empty())
+            .and_then(|old| Some((old, old.record().verdict()?)));
+        let text = verdict(&self.spell(evidence), Decision::Admit);
+        let text = match kept.filter(|_| terms.scope.is_empty()) {
+            Some((_, old)) => text.field("scope", &old.narrows),
+            None => text.field("scope", &terms.scope),
+        };
+        let excluded =
+            kept.and_then(|(old, fields)| old.follow(fields.excludes?)).map(|branch| self.spell(branch));
+        let text = text
             .field("reviews", Vec::from_iter(reviews.map(|review| self.spell(review))))
             .field("answers", answers)
-            .field("excludes", &terms.excludes)
+            .field("excludes", terms.excludes.clone().or(excluded))
             .body(self.reason);
         self.replacing(earlier.into_iter().rev().take(1), evidence, ".verdict", text)
     }

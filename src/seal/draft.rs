@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::shorthand;
 use crate::chain::{Digest, Name, RECORD_LIMIT};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, PER_RECORD};
 use crate::ledger::Revision;
 use crate::record::{self, FrontMatter};
 
@@ -118,7 +118,7 @@ fn eaten_latex(text: &str) -> Vec<Diagnostic> {
             .at(text, span)
             .hint("put LaTeX in single quotes, as in title = '$\\theta$'")
     };
-    eaten.take(100).map(fault).collect()
+    eaten.take(PER_RECORD).map(fault).collect()
 }
 
 /// Where each key, string and table of a table starts and ends, at any depth.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Author, Options};
 use crate::chain::{EntryId, MissionId, Name, PublicKey, Table};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, PER_RECORD};
 use crate::ledger::{Mission, Revision, Subject};
 use crate::record::{At, Citation, KeyName, Kind, Reach, Record};
 use crate::standing::{Assessed, ambiguous};
@@ -80,7 +80,11 @@ impl<'a> Resolver<'a> {
             pins.insert("mission", self.ledger.charter(mission).entry().id());
         }
         for record in records {
+            let most = faults.len() + PER_RECORD;
             for (_, citation) in record.citations() {
+                if faults.len() >= most {
+                    break;
+                }
                 let named = citation.reference.mission.as_ref();
                 missions.extend(
                     named.and_then(|name| Some((name.as_str(), self.ledger.ledger.mission(name)?.id))),

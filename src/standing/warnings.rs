@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::blockers::components;
 use super::{Assessed, PremiseState, Standing};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, PER_RECORD, Severity};
 use crate::ledger::{Footing, Lack, Link, Premise, Revision, StatementId};
 use crate::record::{Content, Level, Reach};
 use crate::text;
@@ -149,7 +149,7 @@ impl Assessed {
             Diagnostic::warning(Code::AbsentMission, message)
                 .hint("add it with `cairn adopt BUNDLE`, or copy its folder into content/")
         };
-        let cited = record.citations().filter(|&(at, _)| record.link(at) == Link::Absent);
+        let cited = record.citations().filter(|&(at, _)| record.link(at) == Link::Absent).take(PER_RECORD);
         let mut found = Vec::from_iter(cited.map(|(at, citation)| {
             let warning = record.blame_reference(at, absent(format!("`{}`", citation.written)));
             if citation.slot.reach == Reach::Aside {
@@ -160,7 +160,9 @@ impl Assessed {
         }));
         if let Content::Checkpoint(checkpoint) = &record.content {
             let unseen = checkpoint.sees.iter().filter(|&&id| self.ledger.chain.find(id).is_none());
-            found.extend(unseen.map(|id| record.blame("sees", absent(format!("entry {id:.12}")))));
+            found.extend(
+                unseen.take(PER_RECORD).map(|id| record.blame("sees", absent(format!("entry {id:.12}")))),
+            );
         }
         found
     }
@@ -179,7 +181,7 @@ impl Assessed {
             let warning = warning.in_file(record.file()).at(record.text(), record.place(span));
             warning.hint("correct the name, seal that record, or put the brackets in `code`")
         };
-        unknown.take(20).map(warn).collect()
+        unknown.take(PER_RECORD).map(warn).collect()
     }
 
     /// The premises of evidence, other than its own claim, that have since been reworded.
@@ -211,7 +213,7 @@ impl Assessed {
                     ),
                 )
             });
-        let found = Vec::from_iter(stale.chain(lost));
+        let found = Vec::from_iter(stale.take(PER_RECORD).chain(lost.take(PER_RECORD)));
         if found.is_empty() || !self.judge(record).state.is_live() {
             return vec![];
         }

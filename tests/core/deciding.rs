@@ -61,6 +61,9 @@ fn a_holder_can_change_their_mind() {
     ledger.expect("a=open");
     ledger.ok("admit m/a.proof --scope n=1..5");
     ledger.expect("a=partial");
+    bob.ok("review m/a.proof --objection 'Step 3'");
+    ledger.ok("admit m/a.proof --answer m/a.proof.review=No --answer a.proof.review-2=No");
+    ledger.expect("a=partial");
 }
 
 #[test]

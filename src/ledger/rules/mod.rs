@@ -7,11 +7,11 @@ mod scopes;
 mod verdicts;
 
 use super::Revision;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, PER_RECORD};
 use crate::record::Content;
 
 pub fn check(record: Revision) -> Vec<Diagnostic> {
-    let mut faults = vec![];
+    let mut faults = Faults(vec![]);
     match &record.record().content {
         Content::Mission(charter) => {
             faults.extend(governance::keys_are_given(record));
@@ -45,5 +45,13 @@ pub fn check(record: Revision) -> Vec<Diagnostic> {
         Content::Branch(branch) => faults.extend(completeness::a_dormant_branch_can_revive(record, branch)),
         _ => {}
     }
-    faults
+    faults.0
+}
+
+struct Faults(Vec<Diagnostic>);
+
+impl Faults {
+    fn extend(&mut self, found: impl IntoIterator<Item = Diagnostic>) {
+        self.0.extend(found.into_iter().take(PER_RECORD));
+    }
 }
