@@ -62,8 +62,13 @@ impl Entry {
     /// The entry that signing `manifest` would make in the folder `content/<mission_folder>`.
     pub fn propose(mission_folder: &str, manifest: Manifest) -> Self {
         let id = EntryId(Digest::of(manifest.to_string().as_bytes()));
-        let time = manifest.time.strftime("%Y-%m/%d-%H%M%S");
-        Self { id, folder: format!("content/{mission_folder}/{time}-{id:.12}"), manifest, signature: None }
+        let entry = Self { id, folder: String::new(), manifest, signature: None };
+        Self { folder: entry.usual_folder(mission_folder), ..entry }
+    }
+
+    /// Where `seal` puts it, in `content/<mission_folder>`.
+    pub fn usual_folder(&self, mission_folder: &str) -> String {
+        format!("content/{mission_folder}/{}-{:.12}", self.manifest.time.strftime("%Y-%m/%d-%H%M%S"), self.id)
     }
 
     pub fn id(&self) -> EntryId {

@@ -68,9 +68,20 @@ impl<K: Into<Box<str>>, V> FromIterator<(K, V)> for Table<V> {
 }
 
 impl Manifest {
+    /// Reading TOML takes memory by the token, so tokens are limited as well as bytes.
+    pub fn check_size(bytes: &[u8]) -> Result<(), &'static str> {
+        const MOST_MARKS: usize = 3_000_000;
+        let marks = || bytes.iter().filter(|byte| b" \t\n#.,=[{".contains(byte)).count();
+        match bytes.len() as u64 > super::FILE_LIMIT || bytes.len() > MOST_MARKS && marks() > MOST_MARKS {
+            true => Err("it is over the limit of 64 MiB, or of 3 million spaces and marks of punctuation"),
+            false => Ok(()),
+        }
+    }
+
     pub(super) fn parse(bytes: &[u8]) -> Result<Self, Diagnostic> {
         let bad =
             |cause: &str| Diagnostic::error(Code::BadEntry, format!("entry.toml is unreadable: {cause}"));
+        Self::check_size(bytes).map_err(bad)?;
         let text = str::from_utf8(bytes).map_err(|_| bad("it is not UTF-8"))?;
         let table = DeTable::parse(text).map_err(|e| bad(e.message()).at(text, e.span().unwrap_or(0..0)))?;
         let mut table = table.into_inner();

@@ -13,7 +13,7 @@ pub use ancestry::{Chain, EntryIndex};
 pub use entry::{Damage, Entry, Listed, is_litter};
 pub use id::{Digest, EntryId, MissionId};
 pub use key::{NAMESPACE, PublicKey, SecretKey};
-pub use manifest::{FORMAT, Manifest, Origin, Table, check_paths, quote};
+pub use manifest::{Manifest, Origin, Table, check_paths, quote};
 pub use name::Name;
 
 pub const MANIFEST_FILE: &str = "entry.toml";

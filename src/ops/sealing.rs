@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Workspace;
-use crate::chain::{EntryId, FILE_LIMIT, MANIFEST_FILE, Name, PublicKey, SIGNATURE_FILE};
+use crate::chain::{EntryId, MANIFEST_FILE, Manifest, Name, PublicKey, SIGNATURE_FILE};
 use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, PER_RECORD, Result};
 use crate::ledger::Revision;
 use crate::seal::{self, Author, Batch, Draft, Options, Plan, Proposed};
@@ -181,8 +181,8 @@ fn commit(
 
     let manifests =
         Vec::from_iter(plan.entries.iter().map(|proposed| proposed.parsed.entry.manifest().to_string()));
-    if manifests.iter().any(|text| text.len() as u64 > FILE_LIMIT) {
-        let fault = Diagnostic::error(Code::Limit, "the entry's entry.toml would be over 64 MiB");
+    if let Err(cause) = manifests.iter().try_for_each(|text| Manifest::check_size(text.as_bytes())) {
+        let fault = Diagnostic::error(Code::Limit, format!("entry.toml would be too large: {cause}"));
         return Err(fault.hint("seal in parts, with `cairn seal MISSION/NAME...`").into());
     }
 

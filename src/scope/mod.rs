@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 pub use number::Number;
-pub use range::{Cut, Interval, Range, Side};
+pub use range::{Cut, Interval, Range};
 pub use region::Region;
 
 pub const MOST_VARIABLES: usize = 4;

@@ -19,7 +19,7 @@ use foldhash::HashSet;
 
 pub use changes::Change;
 use graph::{Argument, Graph, Need};
-pub use judgement::{EvidenceState, Judgement};
+pub use judgement::EvidenceState;
 pub use lookup::ambiguous;
 pub use next::{Task, Urgency};
 use policy::Policy;

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Assessed, EvidenceState, Standing};
-use crate::ledger::{Footing, Mission, Revision, StatementId};
+use crate::ledger::{Footing, Mission, Revision};
 use crate::record::{BranchState, Kind, Level, keywords};
 
 keywords! {

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 pub use content::{Listing, Tree, open_tree};
-pub use drafts::{DraftFile, Selector};
+pub use drafts::Selector;
 pub use progress::Progress;
 pub use signer::{Signer, UserKeys};
 pub use writing::Lock;

@@ -1,7 +1,7 @@
 use crate::cli::Context;
 use crate::cli::print::plural;
 use crate::cli::screen::BOLD;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::ops::checking::{self, Verified};
 use crate::ops::publishing;
 use crate::store::Store;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cairn verify --base origin/main")]
 pub struct Args {
-    /// A ledger's folder [default: this ledger]
+    /// A ledger's folder, or a bundle [default: this ledger]
     #[arg(value_name = "DIR|BUNDLE")]
     target: Option<PathBuf>,
     /// An entry id learnt elsewhere, which must be here
@@ -33,6 +33,15 @@ struct Answer {
 }
 
 pub fn run(args: Args, cx: &mut Context) -> Result<()> {
+    if let Some(bundle) = args.target.as_deref().filter(|target| !target.is_dir()) {
+        if args.base.is_some() || args.site.is_some() {
+            return Err(Failure::usage(
+                "--base and --site are for a ledger's folder",
+                "for a bundle, use --since",
+            ));
+        }
+        return crate::cli::handover::verify_bundle(bundle, &args.since, cx);
+    }
     let store = args.target.as_deref().map_or_else(|| Store::find(cx.folder()), Store::at)?;
     let verified = checking::verify(&store, &args.since, args.base.as_deref())?;
     let mut answer = Answer { verified, site_files: None };
