@@ -11,8 +11,6 @@ use crate::store::Store;
 #[derive(Serialize)]
 pub struct Verified {
     pub missions: Vec<VerifiedMission>,
-    /// Each mission has an entry that `since` or `base` vouches for.
-    pub anchored: bool,
     /// What a folder alone cannot show.
     pub unchecked: Vec<&'static str>,
 }
@@ -57,12 +55,11 @@ pub fn verify(store: &Store, since: &[String], base: Option<&str>) -> Result<Ver
     anchors.extend(since.iter().flat_map(|id| ledger.entries_starting(&id.to_ascii_lowercase())));
     let anchored =
         foldhash::HashSet::from_iter(anchors.into_iter().map(|entry| ledger.mission_of(entry).index));
-    let anchored = anchored.len() == ledger.missions().len();
-    let unchecked = match anchored {
+    let unchecked = match anchored.len() == ledger.missions().len() {
         true => vec!["that no entry newer than those named was removed"],
         false => vec!["that the founders are who you think", "that the newest entries were not removed"],
     };
-    let verified = Verified { missions: missions(&ledger), anchored, unchecked };
+    let verified = Verified { missions: missions(&ledger), unchecked };
     // The process ends here, and freeing every record one by one would only delay that.
     std::mem::forget(ledger);
     Ok(verified)

@@ -132,8 +132,11 @@ fn a_git_revision_reveals_a_removed_entry() {
     }
     assert!(!ledger.git("ls-files").contains(".cairn"));
     ledger.claim("b", "").seal();
-    assert_eq!(ledger.ok("verify")["anchored"], false);
-    assert_eq!(ledger.ok("verify --base main")["anchored"], true);
+    assert!(ledger.text("verify").contains("Not checked: that the founders are who you think"));
+    assert_eq!(
+        ledger.ok("verify --base main")["unchecked"][0],
+        "that no entry newer than those named was removed"
+    );
     ledger.git("clean -fd");
     fs::remove_dir_all(ledger.root.join(ledger.folder(&head))).unwrap();
     ledger.fails("verify --base main", "rolled-back");

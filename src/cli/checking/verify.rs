@@ -76,7 +76,7 @@ pub fn run(args: Args, cx: &mut Context) -> Result<()> {
         }
 
         screen.line(format_args!("Not checked: {}.", verified.unchecked.join(", and ")));
-        if !verified.anchored {
+        if args.since.is_empty() && args.base.is_none() {
             screen.line("For that, give an id of each mission with --since, or a git revision with --base.");
         }
     })
