@@ -135,6 +135,15 @@ fn a_slip_never_proves_anything() {
 }
 
 #[test]
+fn a_far_proof_that_names_no_label_is_not_admitted() {
+    let ledger = Ledger::empty();
+    let far = r"\section{End}\begin{proof}[Proof of the main theorem]So.\end{proof}";
+    ledger.source(&(lemma("main", "", "") + &lemma("cited", "", "") + far));
+    diagnostic(&ledger.ok(&format!("{IMPORT} --admit")), "misplaced");
+    ledger.expect("main=open cited=candidate");
+}
+
+#[test]
 fn a_cycle_is_walked_and_establishes_nothing() {
     let ledger = Ledger::empty();
     let of_statements = [("a", "b"), ("b", "c"), ("c", "a"), ("d", "a"), ("own", "own")];

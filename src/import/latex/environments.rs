@@ -17,7 +17,7 @@ impl Reader<'_> {
         match self.tex.environments.get(name).map(|environment| &**environment) {
             Some(Environment::Statement { form }) => Some(form.clone()),
             Some(_) => None,
-            None => vocabulary::standard_form(name.trim_end_matches('*')).map(Into::into),
+            None => vocabulary::standard_form(&name.trim_end_matches('*').to_lowercase()).map(Into::into),
         }
     }
 

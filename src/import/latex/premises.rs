@@ -15,6 +15,9 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::import::markdown::{code, hole};
 use crate::import::outline::{Item, ItemId, PLACEHOLDER, Role};
 
+/// A label that more statements than this share names none of them.
+const MOST_REPEATS: usize = 16;
+
 /// Statements are the first items, in their order. The placeholders come next.
 pub struct Premises {
     /// By statement.
@@ -30,7 +33,7 @@ pub struct Premises {
 
 pub struct Attached {
     pub statement: Option<usize>,
-    /// False when `\proves` or the title names something that is not there.
+    /// False when `\proves` or the title names something that cannot be found.
     pub is_certain: bool,
     pub relies_on: Vec<ItemId>,
 }
@@ -44,7 +47,7 @@ impl Premises {
             this.uses.push(uses);
         }
         for proof in &document.proofs {
-            let (statement, is_certain) = this.attach(labels, proof);
+            let (statement, is_certain) = this.attach(document, labels, proof);
             let mut relies_on = this.resolve(document, labels, &proof.marks.uses);
             if !document.is_blueprint {
                 let is_premise =
@@ -77,8 +80,8 @@ impl Premises {
         let mut premises = vec![];
         for reference in references {
             let known = premises.len();
-            premises.extend(labels.statements(reference));
-            if premises.len() == known {
+            premises.extend(labels.statements(reference).take(MOST_REPEATS + 1));
+            if !(1..=MOST_REPEATS).contains(&(premises.len() - known)) {
                 premises.push(document.statements.len() + self.placeholder(labels, reference));
             }
         }
@@ -100,7 +103,7 @@ impl Premises {
         at
     }
 
-    fn attach(&mut self, labels: &Labels, proof: &Proof) -> (Option<usize>, bool) {
+    fn attach(&mut self, document: &Document, labels: &Labels, proof: &Proof) -> (Option<usize>, bool) {
         let titled_after = proof.titled_after.as_ref();
         // "Proof of (3)", where that is an equation or an item, is a part of the proof at hand.
         let titled_after =
@@ -111,9 +114,20 @@ impl Premises {
                     Diagnostic::warning(MISPLACED, "this proof follows no statement, and is kept as prose");
                 self.diagnostics.push(proof.place.blame(warning.hint("name its statement with `\\proves`")));
             }
-            return (proof.follows, true);
+            // "Proof of the main theorem", under a later heading, is hardly for the statement that came last.
+            let is_far = proof.follows.is_some_and(|last| document.statements[last].section != proof.section);
+            let names_another =
+                proof.title.as_ref().is_some_and(|title| title.to_lowercase().starts_with("proof of"));
+            let is_doubtful = is_far && names_another && !document.is_blueprint;
+            if is_doubtful {
+                let message = "it is not clear what this proves, so it goes with the statement before it, and is not admitted";
+                let warning = Diagnostic::warning(MISPLACED, message)
+                    .hint("put a `\\ref` to the statement in its title");
+                self.diagnostics.push(proof.place.blame(warning));
+            }
+            return (proof.follows, !is_doubtful);
         };
-        let found: Vec<usize> = labels.statements(named).collect();
+        let found: Vec<usize> = labels.statements(named).take(2).collect();
         match found[..] {
             [statement] => (Some(statement), true),
             [] => {

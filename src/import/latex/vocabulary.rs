@@ -19,6 +19,9 @@ pub fn standard_form(name: &str) -> Option<&'static str> {
         "exercise" => "exercise",
         "claim" => "claim",
         "fact" => "fact",
+        "problem" => "problem",
+        "question" => "question",
+        "assumption" => "assumption",
         _ => return None,
     })
 }
