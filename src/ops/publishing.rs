@@ -9,12 +9,14 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 
 use super::{Workspace, sealing};
+use crate::bundle;
 use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
-use crate::ledger::Revision;
+use crate::ledger::{Revision, RevisionId};
+use crate::record::Kind;
 use crate::seal::{self, Plan};
 use crate::site::{self, Answer, Change, Comparison, Output, Server, Site, Tally, Theme};
 use crate::standing::Assessed;
-use crate::store::{Progress, Store};
+use crate::store::{Bundles, Progress, Store};
 
 const OVERRIDDEN: Code = Code::Local("overridden-template");
 /// Not the folder's name, which differs from one clone to the next.
@@ -143,15 +145,38 @@ fn with_site<T>(
             None => store.sealed_file(record.entry(), &format!("{}/{path}", record.name)),
         }
     };
+    let pack = |checkpoint: Revision| {
+        bundle::pack(store, checkpoint).map_err(|failure| match failure {
+            Failure::Refused(faults) => {
+                let hint = "to publish without it, put `bundles = \"none\"` in cairn.toml";
+                Vec::from_iter(faults.into_iter().map(|fault| fault.hint(hint))).into()
+            }
+            unable => unable,
+        })
+    };
     let options = site::Options {
         title: config.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(UNTITLED),
         url: config.url.as_deref().map(str::trim).filter(|url| !url.is_empty()),
         theme: Theme::of_ledger(store.root())?,
         attachment: &attachment,
-        bundles: None,
+        bundles: Some(site::Bundles { checkpoints: offered(&plan.after, config.bundles), make: &pack }),
         preview,
     };
     act(Site::new(&plan.after, options)?)
+}
+
+/// Only checkpoints that count, so that a stranger's cannot take the place of the latest.
+fn offered(assessed: &Assessed, setting: Bundles) -> Vec<RevisionId> {
+    let most = match setting {
+        Bundles::Latest => 1,
+        Bundles::All => usize::MAX,
+        Bundles::None => 0,
+    };
+    let is_whole = |checkpoint: &Revision| {
+        checkpoint.entry().signature().is_some() && bundle::anchored(*checkpoint).is_ok()
+    };
+    let of = |mission| assessed.current(mission, Kind::Checkpoint).rev().filter(is_whole).take(most);
+    assessed.ledger.missions().iter().flat_map(of).map(Revision::id).collect()
 }
 
 /// Pages among the entries or drafts would be read as part of the ledger.

@@ -166,3 +166,22 @@ fn verify_names_each_page_that_differs() {
     ledger.ok("build");
     ledger.ok("verify --site site");
 }
+
+#[test]
+fn checkpoints_are_offered_as_the_settings_say() {
+    let ledger = built();
+    ledger.ok("checkpoint m");
+    ledger.claim("y", "").seal();
+    ledger.ok("checkpoint m");
+    ledger.ok("bundle m --out latest.zip");
+    let offered = |setting: &str| {
+        let site = Site::of(ledger.write("cairn.toml", setting));
+        let zips = site.0.iter().filter(|(path, _)| path.ends_with(".zip"));
+        let zips =
+            Vec::from_iter(zips.inspect(|(path, _)| assert!(site.page("m/index.html").contains(*path))));
+        Vec::from_iter(zips.into_iter().map(|(_, bytes)| bytes.clone()))
+    };
+    assert!(offered("") == [fs::read(ledger.root.join("latest.zip")).unwrap()]);
+    assert_eq!(offered("bundles = 'all'").len(), 2);
+    assert_eq!(offered("bundles = 'none'").len(), 0);
+}
