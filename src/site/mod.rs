@@ -16,6 +16,7 @@ mod neighbours;
 mod output;
 mod pages;
 mod part;
+mod run;
 mod search;
 mod server;
 mod theme;
@@ -88,6 +89,7 @@ pub struct Site<'a> {
     templates: Templates,
     typesetter: Typesetter,
     index: Index<'a>,
+    runs: run::Runs<'a>,
     history: OnceLock<History<'a>>,
     warnings: Mutex<Vec<Diagnostic>>,
 }
@@ -99,7 +101,8 @@ impl<'a> Site<'a> {
         let (templates, index) = rayon::join(|| options.theme.compile(shared()), || Index::new(assessed));
         let (templates, typesetter) = (templates?, Typesetter::default());
         let (history, warnings) = Default::default();
-        Ok(Self { assessed, options, url, templates, typesetter, index, history, warnings })
+        let runs = run::Runs::new(&assessed.ledger);
+        Ok(Self { assessed, options, url, templates, typesetter, index, runs, history, warnings })
     }
 
     /// Renders every file, and returns the warnings.

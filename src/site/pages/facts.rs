@@ -5,8 +5,9 @@ use std::fmt::Write;
 use super::{Facts, wording};
 use crate::ledger::{Premise, Revision};
 use crate::record::{Content, Finding, KeyName, Ref};
+use crate::run::command_line;
 use crate::site::html::Html;
-use crate::site::{Site, address};
+use crate::site::{Site, address, run};
 use crate::standing::PremiseState;
 use crate::text::escape;
 
@@ -41,7 +42,11 @@ pub fn of<'a>(site: &Site<'a>, record: Revision<'a>) -> Facts {
             facts.add("Source", evidence.source.iter().map(line));
             facts.add("Relies on", record.own_premises().map(|needed| premise(site, needed)));
             facts.add("Leaves open", evidence.leaves_open.iter().map(line));
-            facts.add("Runs", evidence.runs.iter().map(cite));
+            let with_outcome = |at: &Ref| match record.follow(*at).and_then(|cited| cited.record().run()) {
+                Some(fields) => Html::trusted(&format!("{} {}", cite(at), run::outcome(fields))),
+                None => cite(at),
+            };
+            facts.add("Runs", evidence.runs.iter().map(with_outcome).chain(run::citations(site, record)));
             facts.add("Branch", evidence.branch.iter().map(cite));
             facts.add("Technique", evidence.technique.iter().map(cite));
             facts.add("Note", evidence.equivalence.then(|| Html::text("It shows an equivalence.")));
@@ -75,10 +80,16 @@ pub fn of<'a>(site: &Site<'a>, record: Revision<'a>) -> Facts {
             facts.add("Needs", technique.preconditions.iter().map(line));
             facts.add("Gives", technique.outputs.iter().map(line));
         }
-        Content::Run(run) => {
-            facts.add("Command", [Html::code(&run.command.join(" "))]);
-            facts.add("Exit", [Html::text(&run.exit.to_string())]);
-            facts.add("Branch", run.branch.iter().map(cite));
+        Content::Run(fields) => {
+            facts.add("Command", [Html::code(&command_line(&fields.command))]);
+            facts.add("In", fields.folder.as_deref().map(Html::code));
+            facts.add("Result", [run::outcome(fields)]);
+            facts.add("Took", fields.seconds.map(|seconds| Html::text(&format!("{seconds} s"))));
+            facts.add("Branch", fields.branch.iter().map(cite));
+            if fields.origin.is_some() {
+                // Its page lists its files, with their hashes.
+                return facts;
+            }
         }
         Content::Checkpoint(checkpoint) => {
             facts.add("Sees", entries(&checkpoint.sees));

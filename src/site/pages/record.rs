@@ -12,7 +12,7 @@ use crate::record::{Decision, Reach};
 use crate::site::difference::{self, Stretch};
 use crate::site::html::Html;
 use crate::site::part::topic;
-use crate::site::{File, Sink, Site, address};
+use crate::site::{File, Sink, Site, address, run};
 use crate::standing::{Assessed, EvidenceState, PremiseState, Standing};
 
 const UNTYPESET: Code = Code::Local("untypeset");
@@ -40,6 +40,8 @@ struct Page<'a> {
     label: Option<&'a str>,
     permalink: Option<String>,
     argument: Option<claim::Argument>,
+    run: Option<run::Part<'a>>,
+    runs: Option<run::Table>,
 }
 
 #[derive(Serialize)]
@@ -93,6 +95,8 @@ pub fn write<'a>(scribe: &Scribe<'_, 'a>, record: Revision<'a>, sink: Sink) -> R
         label: record.record().label.as_deref(),
         permalink: record.entry().signature().map(|_| address::href(&permanent)),
         argument: is_claim.then(|| claim::argument(scribe, record, &mut overflow)),
+        run: run::part(site, record)?,
+        runs: run::table(site, record)?,
     };
     let bytes =
         site.fill(if is_claim { "claim.html" } else { "record.html" }, Some(record.mission()), &page)?;
