@@ -1,0 +1,292 @@
+//! The tools that seal. What the server's key may not do, the ledger refuses as it would for anyone.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::page::put_some;
+use super::{Access, Arguments, Session, Tool};
+use crate::agent::prompt::render;
+use crate::agent::secrets::keep_secrets_out_of;
+use crate::chain::Name;
+use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
+use crate::ops::computing::{self, Filing, SealedRun};
+use crate::ops::deciding::{self, Decision, Terms};
+use crate::ops::handover;
+use crate::ops::sealing::{Sealed, seal};
+use crate::run::{Console, Echo, Input, Plan, Recording, STDERR, STDOUT, Workplace};
+use crate::seal::{Batch, Draft, Options};
+
+pub fn tools() -> Result<Vec<Tool>> {
+    let tools =
+        [Tool::of::<Seal>, Tool::of::<Review>, Tool::of::<Decide>, Tool::of::<Checkpoint>, Tool::of::<Run>];
+    tools.into_iter().map(|tool| tool()).collect()
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Seal {
+    /// The mission's name.
+    mission: String,
+    /// Each record's name, with its whole text: front matter and body. They can refer to one another by name.
+    records: BTreeMap<String, String>,
+    /// A label of your own, new for each piece of work. If the answer is lost, send the same call again: it returns the first entry.
+    request: Option<String>,
+    /// One line for the log.
+    message: Option<String>,
+    /// Check the records and report what would change, but seal nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+impl Arguments for Seal {
+    const NAME: &str = "seal";
+    const ACCESS: Access = Access::Seals;
+
+    fn description() -> Result<String> {
+        let summary = "Signs records into a mission as one entry, for good: all of them land, or none does and the diagnostics \
+            say what to mend. Send a result together with the context that explains it. Sealing makes nothing true.";
+        Ok(format!("{summary}\n\n{}", render("records.md", ())?))
+    }
+
+    fn call(self, session: &Session) -> Result<Value> {
+        let mut drafts = vec![];
+        for (written, text) in self.records {
+            drafts.extend(Draft::typed(name(written.trim_end_matches(".md"))?, None, text.into()));
+        }
+        let request = self.request.filter(|request| !request.is_empty());
+        let options = Options { request, message: self.message, dry_run: self.dry_run, ..Options::default() };
+        let founds = drafts.iter().any(|draft| draft.name == Name::mission());
+        Ok(answer(&seal(&session.workspace, &options, |ledger, _| {
+            let mission =
+                if founds { name(&self.mission)? } else { ledger.find_mission(&self.mission)?.name.clone() };
+            Ok(vec![Batch { mission, drafts }])
+        })?))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Review {
+    /// The evidence, as `mission/name`. Give its `exact` name to be sure of the revision that you read.
+    #[serde(alias = "evidence")]
+    record: String,
+    outcome: Outcome,
+    /// For an objection: exactly what is wrong, and where.
+    defect: Option<String>,
+    /// What you checked, and what you did not.
+    #[serde(default)]
+    reasons: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(inline)]
+enum Outcome {
+    NoObjection,
+    Objection,
+}
+
+impl Arguments for Review {
+    const NAME: &str = "review";
+    const ACCESS: Access = Access::Seals;
+
+    fn description() -> Result<String> {
+        Ok("Seals your review of one piece of evidence; it takes the `review` role. A review admits nothing, but an objection \
+            keeps admitted evidence from taking effect until a verdict answers it."
+            .into())
+    }
+
+    fn call(self, session: &Session) -> Result<Value> {
+        let defect = defect(self.defect, matches!(self.outcome, Outcome::Objection))?;
+        decide(session, &self.record, &Decision::Review { defect }, self.reasons)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Decide {
+    /// The evidence, as `mission/name`. Give its `exact` name to be sure of the revision that you read.
+    #[serde(alias = "evidence")]
+    record: String,
+    decision: Verdict,
+    /// For a rejection: exactly what is wrong, and where.
+    defect: Option<String>,
+    /// Why you decide so.
+    #[serde(default)]
+    reasons: String,
+    /// To admit only a part: each variable with its range, as in {"n": "1..100"}.
+    #[serde(default)]
+    scope: BTreeMap<String, Value>,
+    /// To admit against objections or rejections: the name of each, with why it does not stand.
+    #[serde(default)]
+    answers: BTreeMap<String, String>,
+    /// To admit a counterexample as ruling out a whole class: the branch that registered the class.
+    excludes: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(inline)]
+enum Verdict {
+    Admit,
+    Reject,
+}
+
+impl Arguments for Decide {
+    const NAME: &str = "decide";
+    const ACCESS: Access = Access::Seals;
+
+    fn description() -> Result<String> {
+        Ok("Seals your verdict on one piece of evidence; it takes the `admit` role. Admitted evidence changes its claim's \
+            standing, and others build on it. The verdict cites the reviews that found nothing. A rejection keeps the evidence \
+            on record, and does not refute the claim."
+            .into())
+    }
+
+    fn call(self, session: &Session) -> Result<Value> {
+        let local = |name: String| name.rsplit('/').next().unwrap_or_default().to_owned();
+        let answers = self.answers.into_iter().map(|(name, why)| (local(name), why)).collect();
+        let terms = Terms { scope: self.scope, answers, excludes: self.excludes.map(local) };
+        let decision = defect(self.defect, matches!(self.decision, Verdict::Reject))?;
+        decide(
+            session,
+            &self.record,
+            &decision.map_or(Decision::Admit(terms), |defect| Decision::Reject { defect }),
+            self.reasons,
+        )
+    }
+}
+
+/// A defect beside an approval would be lost, and the record would say more than its author did.
+fn defect(given: Option<String>, is_against: bool) -> Result<Option<String>> {
+    match (given.filter(|defect| !defect.trim().is_empty()), is_against) {
+        (None, true) => {
+            Err(Diagnostic::error(Code::MissingDefect, "an objection or a rejection names its `defect`")
+                .into())
+        }
+        (Some(_), false) => Err(Failure::usage(
+            "a `defect` goes with an objection or a rejection",
+            "put lesser remarks in `reasons`",
+        )),
+        (defect, _) => Ok(defect),
+    }
+}
+
+fn decide(session: &Session, record: &str, decision: &Decision, reasons: String) -> Result<Value> {
+    let options = Options { message: Some(reasons), ..Options::default() };
+    Ok(answer(&deciding::decide(&session.workspace, record, decision, &options)?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Checkpoint {
+    /// The mission's name.
+    mission: String,
+    /// A line or two on where the work stands. Qualifications and plans belong in a context or a strategy.
+    note: Option<String>,
+}
+
+impl Arguments for Checkpoint {
+    const NAME: &str = "checkpoint";
+    const ACCESS: Access = Access::Seals;
+
+    fn description() -> Result<String> {
+        Ok("Marks the mission as it is now as a point from which someone else can take over. Seal your results first.".into())
+    }
+
+    fn call(self, session: &Session) -> Result<Value> {
+        Ok(answer(&handover::checkpoint(&session.workspace, &self.mission, self.note.as_deref())?))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Run {
+    /// The name for the run's record, as `mission/name`. A name in use gets a number.
+    record: String,
+    /// The program and its arguments, each as a word. There is no shell. It starts in the ledger's root.
+    command: Vec<String>,
+    /// Files and folders that it reads, besides those that the command names.
+    #[serde(default)]
+    inputs: Vec<PathBuf>,
+    /// Files and folders that it writes.
+    #[serde(default)]
+    outputs: Vec<PathBuf>,
+    /// Its standard input, such as a script for `python3 -`.
+    #[serde(default)]
+    stdin: String,
+    /// The branch to file it under.
+    branch: Option<String>,
+    /// It is stopped after this many seconds; 600 unless given.
+    seconds: Option<u32>,
+}
+
+impl Arguments for Run {
+    const NAME: &str = "run";
+    const ACCESS: Access = Access::Runs;
+
+    fn description() -> Result<String> {
+        Ok("Runs a command and seals what it read, printed and wrote, whether or not it succeeds. All of that becomes public. \
+            Evidence by `computation`, `experiment` or `formal` cites such a record in `runs`. A run alone shows nothing."
+            .into())
+    }
+
+    fn call(self, session: &Session) -> Result<Value> {
+        /// How many bytes from the end of each stream the answer has.
+        const TAIL: usize = 4000;
+        let (workspace, root) = (&session.workspace, session.workspace.store.root());
+        let (mission, record) = self
+            .record
+            .split_once('/')
+            .ok_or_else(|| Failure::usage("`record` names no mission", "write it as `mission/name`"))?;
+        let filing = Filing { branch: self.branch, ..Filing::new(name(mission)?, name(record)?) };
+        let timeout = Some(Duration::from_secs(self.seconds.unwrap_or(600).into()));
+        let plan = Plan {
+            command: self.command,
+            inputs: self.inputs,
+            outputs: self.outputs,
+            timeout,
+            ..Plan::default()
+        };
+        let console = Console {
+            input: Input::Bytes(self.stdin.into()),
+            echo: Echo::Nowhere,
+            interrupts: Some(&session.interrupts),
+        };
+        computing::rehearse(workspace, &filing, &plan.command)?;
+        let mut recording =
+            Recording::make(&Workplace::new(root, root).or_fail("find", "the ledger")?, &plan, console)?;
+        keep_secrets_out_of(&mut recording);
+        let [stdout, stderr] = [STDOUT, STDERR].map(|stream| {
+            let bytes =
+                recording.streams.iter().find(|(own, _)| *own == stream).map_or(&[][..], |(_, bytes)| bytes);
+            let cut = bytes.len().saturating_sub(TAIL);
+            format!("{}{}", if cut > 0 { "[...]" } else { "" }, String::from_utf8_lossy(&bytes[cut..]))
+        });
+        let SealedRun { sealed, record, run } = computing::seal_run(workspace, &filing, recording)?;
+        let mut answer = answer(&sealed);
+        let parts = [("record", record), ("ending", run.ending()), ("stdout", stdout), ("stderr", stderr)];
+        parts.into_iter().for_each(|(key, part)| answer[key] = part.into());
+        answer["exit"] = run.exit.into();
+        Ok(answer)
+    }
+}
+
+fn name(written: &str) -> Result<Name, Diagnostic> {
+    written.parse().map_err(|fault| Diagnostic::error(Code::Syntax, fault))
+}
+
+fn answer(sealed: &Sealed) -> Value {
+    let (report, mut answer) = (sealed.report(), json!({}));
+    put_some(&mut answer, "entries", report.entries);
+    put_some(&mut answer, "proposed", report.proposed);
+    put_some(&mut answer, "unchanged", report.unchanged);
+    put_some(&mut answer, "changes", &report.changes);
+    put_some(&mut answer, "diagnostics", &sealed.diagnostics);
+    answer
+}

@@ -1,0 +1,118 @@
+//! Finds the JSON in what a model wrote, and reads a step from it.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// What a worker made of one technique on one state.
+#[derive(Debug, PartialEq)]
+pub enum Reply {
+    Step { statement: String, sketch: String, confidence: f64 },
+    ReachesGoal { statement: String, sketch: String, confidence: f64 },
+    Impossible { reason: String },
+}
+
+#[derive(Deserialize)]
+struct Fields {
+    new_state_description: Option<String>,
+    proof_sketch: Option<String>,
+    confidence: Option<f64>,
+    impossible: Option<bool>,
+    reaches_goal: Option<bool>,
+}
+
+impl Reply {
+    /// The error completes the sentence "The reply ...".
+    pub fn read(text: &str) -> Result<Self, String> {
+        let fields: Fields = last_object(text, &["new_state_description", "proof_sketch", "impossible"])?;
+        let trimmed = |text: Option<String>| text.unwrap_or_default().trim().to_owned();
+        let (statement, sketch) = (trimmed(fields.new_state_description), trimmed(fields.proof_sketch));
+        let reaches_goal = fields.reaches_goal.unwrap_or(false);
+        if fields.impossible.unwrap_or(false) {
+            return match reaches_goal {
+                true => Err("says both `impossible` and `reaches_goal`".into()),
+                false => Ok(Self::Impossible { reason: if sketch.is_empty() { statement } else { sketch } }),
+            };
+        }
+        if statement.is_empty() && !reaches_goal {
+            return Err("has no `new_state_description`".into());
+        }
+        if sketch.is_empty() {
+            return Err("has no `proof_sketch`".into());
+        }
+        // JSON reads the `\f` of `\frac` and the `\b` of `\beta` as control characters.
+        if statement.chars().chain(sketch.chars()).any(|c| c.is_control() && !matches!(c, '\n' | '\r' | '\t'))
+        {
+            return Err("holds control characters, as when LaTeX's backslashes are not doubled".into());
+        }
+        let confidence = (fields.confidence.filter(|confidence| (0.0..=1.0).contains(confidence)))
+            .ok_or("has no `confidence` from 0 to 1")?;
+        Ok(match reaches_goal {
+            true => Self::ReachesGoal { statement, sketch, confidence },
+            false => Self::Step { statement, sketch, confidence },
+        })
+    }
+}
+
+/// Reads the last JSON object that has one of `keys`. Models put prose and fences round their
+/// answer, and think aloud before it.
+pub fn last_object<T: DeserializeOwned>(text: &str, keys: &[&str]) -> Result<T, String> {
+    let mut found = Err("holds no JSON object with the fields asked for".to_owned());
+    let mut rest = text;
+    while let Some(brace) = rest.find('{') {
+        rest = &rest[brace..];
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+        match values.next() {
+            Some(Ok(object)) => {
+                if keys.iter().any(|key| object.get(key).is_some()) {
+                    found = Ok(object);
+                }
+                rest = &rest[values.byte_offset()..];
+            }
+            // An answer that breaks off must not leave an earlier, abandoned one standing.
+            Some(Err(cause)) if rest[1..].trim_start().starts_with('"') => {
+                found = Err(format!("is not valid JSON ({cause})"));
+                rest = &rest[1..];
+            }
+            _ => rest = &rest[1..],
+        }
+    }
+    serde_json::from_value(found?).map_err(|cause| format!("has a field of the wrong type ({cause})"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STEP: &str =
+        r#"{"new_state_description": "$\\{x\\}$ is closed", "proof_sketch": "S", "confidence": 1}"#;
+
+    #[test]
+    fn a_step_is_found_however_it_is_wrapped() {
+        let step =
+            Reply::Step { statement: r"$\{x\}$ is closed".into(), sketch: "S".into(), confidence: 1.0 };
+        for text in [
+            STEP.to_owned(),
+            format!("\u{feff}{STEP}\r\n"),
+            format!("Take $\\frac{{a}}{{b}}$ and {{}}.\n```json\n{STEP}\n```\nDone."),
+            format!("At first {{\"impossible\": true}}, but then: {STEP}"),
+        ] {
+            assert_eq!(Reply::read(&text).as_ref(), Ok(&step), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_doubtful_reply_is_no_step() {
+        for (text, cause) in [
+            ("I could not do it.", "no JSON"),
+            (&format!("{STEP} No, wait: {{\"impossible\": tr"), "not valid JSON"),
+            (&STEP.replace("1}", "85}"), "confidence"),
+            (&STEP.replace("\"S\"", "\" \""), "proof_sketch"),
+            (&STEP.replace("\"S\"", r#""\frac12""#), "backslashes"),
+            (r#"{"impossible": "false"}"#, "wrong type"),
+            (r#"{"impossible": true, "reaches_goal": true}"#, "both"),
+        ] {
+            assert!(Reply::read(text).unwrap_err().contains(cause), "{text}");
+        }
+    }
+}
