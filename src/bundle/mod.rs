@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 pub use anchor::{anchored, is_offered, sees};
-pub use snapshot::{Snapshot, usual_folder};
+pub use snapshot::Snapshot;
 
 use crate::diagnostic::{Code, Diagnostic, Failure, Result};
 use crate::ledger::Revision;

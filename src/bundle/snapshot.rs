@@ -21,11 +21,6 @@ pub struct Snapshot {
     files: Tree,
 }
 
-/// Where `seal` would have put the entry, in the folder `content/<mission>`.
-pub fn usual_folder(mission: &str, entry: &Entry) -> String {
-    format!("content/{mission}/{}-{:.12}", entry.manifest().time.strftime("%Y-%m/%d-%H%M%S"), entry.id())
-}
-
 /// `mission/name@id`, with the whole id.
 pub fn in_full(checkpoint: Revision) -> String {
     format!("{checkpoint}@{}", checkpoint.entry().id())
@@ -41,7 +36,7 @@ impl Snapshot {
         let (ledger, mut files, mut size) = (checkpoint.ledger(), Tree::new(), 0);
         for index in anchored(checkpoint)? {
             let entry = &ledger.chain[index];
-            let folder = usual_folder(&ledger.mission_of(index).name, entry);
+            let folder = entry.usual_folder(&ledger.mission_of(index).name);
             for path in paths(entry) {
                 let bytes = match path {
                     SIGNATURE_FILE => entry.signature().unwrap_or_default().into(),
@@ -100,7 +95,7 @@ impl Snapshot {
         let (assessed, ledger, mission) = (&self.ledger, &self.ledger.ledger, self.checkpoint().mission());
         Vec::from_iter(ledger.chain.indices()).into_par_iter().try_for_each(|index| {
             let entry = &ledger.chain[index];
-            let folder = usual_folder(&ledger.mission_of(index).name, entry);
+            let folder = entry.usual_folder(&ledger.mission_of(index).name);
             let files = Vec::from_iter(self.files_of(entry));
             files.into_par_iter().try_for_each(|(path, bytes)| sink(&format!("{folder}/{path}"), bytes))
         })?;

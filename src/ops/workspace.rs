@@ -23,10 +23,6 @@ impl Workspace {
         Self { store, key, loaded: Arc::default() }
     }
 
-    pub fn with_key(&self, key: &Path) -> Self {
-        Self { key: Some(key.into()), ..self.clone() }
-    }
-
     /// The ledger as it is now. It fails on damage, but not on an invalid record.
     pub fn assess(&self) -> Result<Arc<Assessed>> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);

@@ -20,7 +20,7 @@ pub use comparison::{Compared, Comparison};
 pub use environment::find_program;
 pub use files::{SHOWN, image_type, is_notebook};
 pub use log::Recorder;
-pub use process::{Echo, Input, Outcome, Process};
+pub use process::{Echo, Input, Process};
 pub use recording::{Console, Plan, Recording, no_such_program};
 pub use replay::Replay;
 pub use shelf::Shelf;

@@ -108,11 +108,7 @@ impl Assessed {
         }
     }
 
-    /// How independent a verdict is of its evidence.
-    pub fn level(&self, verdict: Revision) -> Level {
-        verdict.object().map_or(Level::Own, |evidence| self.level_among(verdict, &evidence.lineage()))
-    }
-
+    /// How independent a verdict is of the evidence whose revisions are `lineage`.
     fn level_among(&self, verdict: Revision, lineage: &[Revision]) -> Level {
         let wrote = |holder| lineage.iter().any(|&revision| self.authority.holder(revision) == holder);
         let judge = self.authority.holder(verdict);

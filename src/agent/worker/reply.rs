@@ -25,7 +25,9 @@ impl Reply {
     /// The error completes the sentence "The reply ...".
     pub fn read(text: &str) -> Result<Self, String> {
         let fields: Fields = last_object(text, &["new_state_description", "proof_sketch", "impossible"])?;
-        let trimmed = |text: Option<String>| text.unwrap_or_default().trim().to_owned();
+        // Not `trim`, which would take the form feed of a leading `\frac`.
+        let trimmed =
+            |text: Option<String>| text.unwrap_or_default().trim_matches([' ', '\t', '\r', '\n']).to_owned();
         let (statement, sketch) = (trimmed(fields.new_state_description), trimmed(fields.proof_sketch));
         let reaches_goal = fields.reaches_goal.unwrap_or(false);
         if fields.impossible.unwrap_or(false) {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{VerifiedBundle, verify_bundle};
 use crate::brief::{Brief, Budget, Layout};
-use crate::bundle::{Snapshot, usual_folder};
+use crate::bundle::Snapshot;
 use crate::chain::{EntryId, EntryIndex, Name, PublicKey};
 use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
 use crate::ledger::{Footing, Mission};
@@ -84,7 +84,7 @@ pub fn adopt(folder: &Path, file: &Path, since: &[String]) -> Result<(Adopted, V
     for entry in
         theirs.chain.indices().filter(|&entry| before.ledger.chain.find(theirs.chain[entry].id()).is_none())
     {
-        let usual = usual_folder(&folders[theirs.mission_of(entry).index.get()], &theirs.chain[entry]);
+        let usual = theirs.chain[entry].usual_folder(&folders[theirs.mission_of(entry).index.get()]);
         // Twelve digits can be made to clash.
         let is_taken = fs::read_dir(store.path(&usual)?).is_ok_and(|mut files| files.next().is_some());
         entries.push((entry, if is_taken { format!("{usual}-{}", theirs.chain[entry].id()) } else { usual }));
