@@ -98,11 +98,31 @@ impl<'a> Fitting<'a> {
         Ok(fitting)
     }
 
-    /// With as many of the nearest items as fit. Only those that might are ever written.
+    /// With as many of the nearest items as fit.
     fn within(&self, budget: usize) -> Result<Option<Brief>> {
-        let Some(mut room) = budget.checked_sub(self.length) else { return Ok(None) };
-        let bare = self.render(&[], budget)?;
-        let frame = bare.as_ref().map_or(0, |bare| bare.text.chars().count().saturating_sub(self.length));
+        let Some(room) = budget.checked_sub(self.length) else { return Ok(None) };
+        // Tried first, since a brief that leaves nothing out is spared saying so.
+        let all = self.nearest(room, 0);
+        if all.len() == self.contents.optional.len()
+            && let Some(whole) = self.render(&all, budget)?
+        {
+            return Ok(Some(whole));
+        }
+        let Some(mut best) = self.render(&[], budget)? else { return Ok(None) };
+        let nearest = self.nearest(room, best.text.chars().count().saturating_sub(self.length));
+        let (mut fits, mut overflows) = (0, nearest.len() + 1);
+        while fits + 1 < overflows {
+            let middle = fits.midpoint(overflows);
+            match self.render(&nearest[..middle], budget)? {
+                Some(brief) => (fits, best) = (middle, brief),
+                None => overflows = middle,
+            }
+        }
+        Ok(Some(best))
+    }
+
+    /// The items that might fit in `room`, of which the template takes about `frame`. No others are ever written.
+    fn nearest(&self, mut room: usize, frame: usize) -> Vec<Written<'a>> {
         let mut nearest = vec![];
         for listed in &self.contents.optional {
             let written = Written::of(self.contents, listed);
@@ -113,20 +133,7 @@ impl<'a> Fitting<'a> {
             room = rest;
             nearest.push(written);
         }
-        // Tried first, since a brief that leaves nothing out is spared saying so.
-        if let Some(whole) = self.render(&nearest, budget)? {
-            return Ok(Some(whole));
-        }
-        let Some(mut best) = bare else { return Ok(None) };
-        let (mut fits, mut overflows) = (0, nearest.len());
-        while fits + 1 < overflows {
-            let middle = fits.midpoint(overflows);
-            match self.render(&nearest[..middle], budget)? {
-                Some(brief) => (fits, best) = (middle, brief),
-                None => overflows = middle,
-            }
-        }
-        Ok(Some(best))
+        nearest
     }
 
     /// None if it is over the budget.
