@@ -57,7 +57,7 @@ fn the_story_in_the_manual_runs_as_told() {
     let (owners, heirs) = (sharper("ada"), sharper("bob"));
     assert_eq!(
         [&owners["standing"], &owners["assurance"], &heirs["standing"]],
-        ["established", "peer", "unauthorized"]
+        ["established", "self", "unauthorized"]
     );
     assert_eq!(owners["assumes"]["bounded"], "Every term is at most 2.");
 }
