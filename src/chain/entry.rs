@@ -24,6 +24,9 @@ pub struct Listed {
     pub is_regular: bool,
 }
 
+/// The bytes of an entry's records, sorted by name.
+pub type RecordFiles = Vec<(Name, Vec<u8>)>;
+
 /// Why a folder is not the entry that was signed.
 pub struct Damage {
     pub folder: String,
@@ -39,13 +42,13 @@ const RESTORE: &str =
     "a sealed entry never changes: restore it, with `git restore content` or from another copy";
 
 impl Entry {
-    /// Checks the folder, and returns the entry with the bytes of its records, sorted by name.
+    /// Checks the folder, and returns the entry with its records.
     /// `read` gives a file of the folder, unless it is longer than the limit.
     pub fn open(
         folder: String,
         mut listing: Vec<Listed>,
         read: impl Fn(&str, u64) -> std::io::Result<Vec<u8>> + Sync,
-    ) -> Result<(Self, Vec<(Name, Vec<u8>)>), Damage> {
+    ) -> Result<(Self, RecordFiles), Damage> {
         listing.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let opening = Opening { folder: &folder, listing: &listing, read };
         let checked = opening
@@ -140,7 +143,7 @@ impl<F: Fn(&str, u64) -> std::io::Result<Vec<u8>> + Sync> Opening<'_, F> {
         }])
     }
 
-    fn records(&self, manifest: &Manifest) -> Result<Vec<(Name, Vec<u8>)>, Vec<Diagnostic>> {
+    fn records(&self, manifest: &Manifest) -> Result<RecordFiles, Vec<Diagnostic>> {
         let check = |&(path, digest): &(&str, &Digest)| {
             let name = path.strip_suffix(".md").and_then(|stem| stem.parse::<Name>().ok());
             let bytes = self.file(path, if name.is_some() { RECORD_LIMIT } else { FILE_LIMIT })?;

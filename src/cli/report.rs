@@ -36,7 +36,7 @@ fn render(diagnostic: &Diagnostic) -> String {
     let mut group =
         Group::with_title(level.primary_title(one_line(&diagnostic.message)).id(diagnostic.code.as_str()));
     let file = diagnostic.file.as_deref().map(one_line);
-    match (diagnostic.excerpt.as_deref(), diagnostic.line, file) {
+    match (diagnostic.excerpt.as_deref(), diagnostic.line.map(|line| line as usize), file) {
         (Some(Excerpt { text, span }), Some(line), file) => {
             let span = harmless(&text[..span.start]).len()..harmless(&text[..span.end]).len();
             let snippet = Snippet::source(harmless(text)).line_start(line).path(file);

@@ -32,7 +32,7 @@ pub struct Diagnostic {
     /// Relative to the ledger, with `/` between its parts.
     pub file: Option<String>,
     /// Counted from 1.
-    pub line: Option<usize>,
+    pub line: Option<u32>,
     #[serde(skip)]
     pub excerpt: Option<Box<Excerpt>>,
     /// Ways out.
@@ -77,7 +77,7 @@ impl Diagnostic {
         let from = text[from..start].rfind('\n').map_or(from, |newline| from + newline + 1);
         let to = text[start..to].find(['\r', '\n']).map_or(to, |end| start + end);
         let end = text.floor_char_boundary(span.end.clamp(start, to));
-        self.line = Some(1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count());
+        self.line = u32::try_from(1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count()).ok();
         self.excerpt =
             Some(Box::new(Excerpt { text: text[from..to].into(), span: start - from..end - from }));
         self

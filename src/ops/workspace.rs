@@ -15,8 +15,10 @@ pub struct Workspace {
     pub store: Store,
     /// From `--key` or `CAIRN_KEY`. Without it, the user's configured key signs.
     pub key: Option<PathBuf>,
-    loaded: Arc<Mutex<Option<(Listing, Arc<Assessed>)>>>,
+    loaded: Arc<Mutex<Option<Loaded>>>,
 }
+
+type Loaded = (Listing, Arc<Assessed>);
 
 impl Workspace {
     pub fn new(store: Store, key: Option<PathBuf>) -> Self {

@@ -123,7 +123,7 @@ impl Notebook {
         let broken = |cause: serde_json::Error| {
             let hint = "open it in Jupyter and save it again; after a merge, look for conflict markers";
             Diagnostic {
-                line: Some(cause.line().max(1)),
+                line: u32::try_from(cause.line().max(1)).ok(),
                 ..refuse(format!("this is not a readable notebook: {cause}"), hint)
             }
         };

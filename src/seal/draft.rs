@@ -92,7 +92,8 @@ impl Draft {
 
     /// Points a diagnostic about this draft's text at what its author sees.
     pub fn locate(&self, mission: &Name, diagnostic: Diagnostic) -> Diagnostic {
-        let line = diagnostic.line.map(|line| self.lines.get(line - 1).copied().unwrap_or(line));
+        let line =
+            diagnostic.line.map(|line| self.lines.get(line as usize - 1).map_or(line, |&own| own as u32));
         let file = self.file.clone().unwrap_or_else(|| format!("{mission}/{}.md", self.name));
         Diagnostic { line, file: Some(file), ..diagnostic }
     }

@@ -105,7 +105,7 @@ fn a_fault_at_each_file_operation_loses_nothing() {
 fn eight_seals_at_once_lose_nothing() {
     let ledger = Ledger::new();
     let start = |n: usize| {
-        let words = if n % 2 == 0 { format!("seal m/c{n} --admit") } else { "seal --admit".into() };
+        let words = if n.is_multiple_of(2) { format!("seal m/c{n} --admit") } else { "seal --admit".into() };
         ledger.signed(&words).stdout(Stdio::null()).spawn().unwrap()
     };
     (0..8).for_each(|n| _ = ledger.lemma(&format!("c{n}"), ""));
