@@ -74,3 +74,17 @@ fn they_are_clean_and_keep_their_qualifications() {
     assert!(cairn("brief jensen")["brief"].as_str().unwrap().contains("The fixture is made up"));
     assert!(cairn("brief perihelion")["brief"].as_str().unwrap().contains("compared with an observation"));
 }
+
+/// Between them they have runs with tables of packages, and bundles.
+#[test]
+fn a_second_build_gives_the_same_bytes() {
+    let out = tempfile::tempdir().unwrap();
+    let run = |words: [&str; 2]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cairn"));
+        let output =
+            command.args(["-C", env!("CARGO_MANIFEST_DIR")]).args(words).arg(out.path()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    };
+    run(["build", "--out"]);
+    run(["verify", "--site"]);
+}
