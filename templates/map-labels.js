@@ -36,6 +36,15 @@ class Labels {
   }
 
   /**
+   * Keeps every label off a mark that is drawn over labels, where it would seem to give their standing.
+   * @param {Claim} claim
+   * @param {number} radius
+   */
+  reserve({ x, y }, radius) {
+    this.#cover(this.#texts, { left: x, top: y, right: x, bottom: y }, radius);
+  }
+
+  /**
    * Labels a claim if there is room, or wherever it must.
    * @param {Claim} claim
    * @param {number} radius
@@ -56,6 +65,7 @@ class Labels {
       [x - width / 2, y + radius + 2],
       [x + radius + 4, y - height / 2],
       [x - radius - 4 - width, y - height / 2],
+      ...(must ? [[x - width / 2, y - radius - 3 - height]] : []),
     ].map(([left, top]) => ({ left, top, right: left + width, bottom: top + height }));
     const free = boxes.filter((box) => this.#isClear(this.#texts, box));
     const box = free.find((each) => this.#isClear(this.#marks, each)) ?? (must ? free[0] : undefined);
@@ -127,9 +137,10 @@ class Labels {
       lines.push(rest.slice(0, end).join("").trim());
       rest = rest.slice(end);
     }
-    return [
-      ...lines,
-      rest.length > letters + 2 ? `${rest.slice(0, letters).join("").trim()}…` : rest.join(""),
-    ];
+    if (rest.length <= letters + 2) return [...lines, rest.join("")];
+    // A number goes whole or not at all: "2/1…" is not "2/19".
+    const cut = rest.slice(0, letters).join("");
+    const kept = /[\p{N}./,]/u.test(rest[letters]) ? cut.replace(/\p{N}[\p{N}./,]*$/u, "") : cut;
+    return [...lines, `${(kept || cut).trim()}…`];
   }
 }

@@ -307,6 +307,7 @@ class Painter {
     // From afar the marks are dots, which a label may cover. Labels then keep their distance.
     const isFar = this.camera.zoom < 0.3 && lit.length > 600;
     if (!isFar) for (const claim of lit) labels.avoid(claim, this.#radius(claim, false));
+    for (const claim of this.#inView) if (claim.target) labels.reserve(claim, this.#radius(claim, true));
     const margin = lit.length > 600 ? 30 : lit.length > 80 && this.camera.zoom < 0.5 ? 12 : 2;
     const chosen = this.#chosen ? [this.#chosen, ...this.#chosen.premises, ...this.#chosen.users] : [];
     for (const claim of new Set([...chosen.slice(0, 100), ...lit.slice(0, 1000)])) {
