@@ -1,5 +1,7 @@
 //! Vouches that a rewording changed no meaning.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::Workspace;
@@ -55,16 +57,18 @@ pub fn carry(workspace: &Workspace, claims: &[String], options: &Options) -> Res
         waiting.extend((!drafts.files.is_empty()).then_some(selector));
     }
     let (mut carried, mut moved) = (Carried::default(), vec![]);
-    let mut batch = |ledger: &Assessed, key: &PublicKey| {
-        let batch;
-        (batch, carried, moved) = draft(workspace, ledger, key, claims, why)?;
-        Ok(vec![batch])
-    };
     let carrying = super::deciding::summarised(format!("Carry {}", claims.join(", ")), options);
+    let mut plan = |before: &Arc<Assessed>, key: PublicKey| {
+        let batch;
+        (batch, carried, moved) = draft(workspace, before, &key, claims, why)?;
+        let plan = sealing::plan(workspace, before, vec![batch], key, &carrying)?;
+        carry::keeps_conflicts(&ledger, &plan.after)?;
+        Ok(plan)
+    };
     let sealed = match waiting.is_empty() {
-        true => sealing::seal(workspace, &carrying, batch)?,
+        true => sealing::seal_plan(workspace, &carrying, plan)?,
         false => sealing::seal_files_and(workspace, &waiting, options, |first, key| {
-            let second = sealing::plan(workspace, &first.after, batch(&first.after, &key)?, key, &carrying)?;
+            let second = plan(&first.after, key)?;
             Ok(first.followed_by(second, &ledger))
         })?,
     };

@@ -94,12 +94,20 @@ pub fn revoke(
     keep: Option<&[String]>,
     options: &Options,
 ) -> Result<Sealed> {
-    decided(workspace, format!("Revoke {key}"), options, |decider| {
+    let mut sealed = decided(workspace, format!("Revoke {key}"), options, |decider| {
         let (ledger, mission) = (decider.ledger, decider.ledger.find_mission(mission)?);
         let id = |digits: &String| Ok(ledger.ledger.chain[super::asking::find_entry(ledger, digits)?].id());
         let keep = keep.map(|ids| ids.iter().map(id).collect::<Result<Vec<EntryId>>>()).transpose()?;
         Ok((mission, vec![decider.revoke(mission, key, keep.as_deref())]))
-    })
+    })?;
+    let keys = sealed.after.authority.keys(sealed.after.find_mission(mission)?);
+    let others = keys.filter(|(_, own)| own.names.contains(key) && own.revocations.is_empty());
+    let warn = |(other, _): (&PublicKey, _)| {
+        let message = format!("`{key}` is also the name of {}, which is not revoked", other.fingerprint());
+        Diagnostic::warning(Code::Local("key-changed"), message).hint("run this again to revoke that key too")
+    };
+    sealed.diagnostics.extend(Vec::from_iter(others.map(warn)));
+    Ok(sealed)
 }
 
 fn decided(

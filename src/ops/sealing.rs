@@ -87,10 +87,19 @@ pub fn seal(
     options: &Options,
     drafts: impl FnOnce(&Assessed, &PublicKey) -> Result<Vec<Batch>>,
 ) -> Result<Sealed> {
+    seal_plan(workspace, options, |before, key| plan(workspace, before, drafts(before, &key)?, key, options))
+}
+
+/// Like [`seal`], for a caller that must see the plan before it is signed.
+pub fn seal_plan(
+    workspace: &Workspace,
+    options: &Options,
+    plan: impl FnOnce(&Arc<Assessed>, PublicKey) -> Result<Plan>,
+) -> Result<Sealed> {
     let signer = workspace.signer()?;
     let lock = (!options.dry_run).then(|| workspace.store.lock()).transpose()?;
     let before = workspace.assess()?;
-    let plan = plan(workspace, &before, drafts(&before, &signer.public)?, signer.public, options)?;
+    let plan = plan(&before, signer.public)?;
     commit(workspace, lock.as_ref().map(|lock| (lock, &signer)), before, plan)
 }
 
@@ -138,7 +147,7 @@ pub fn seal_files_and(
         planned => planned?,
     };
     let mut diagnostics = Failure::on_errors(diagnostics)?;
-    diagnostics.extend(untypeset(&plan));
+    diagnostics.extend(slips(&plan));
     let mut sealed = commit(workspace, lock.as_ref().zip(signer.as_ref()), before, plan)?;
     diagnostics.extend(lock.iter().flat_map(|lock| workspace.store.clear_drafts(lock, &found.files)));
     sealed.diagnostics.extend(diagnostics);
@@ -262,8 +271,8 @@ fn selects_nothing(
     })
 }
 
-/// Sealed text cannot be mended, so this is the time to hear of a formula that will show as source.
-fn untypeset(plan: &Plan) -> Vec<Diagnostic> {
+/// Sealed text cannot be mended, so this is the time to hear that it is empty, or will show as source.
+fn slips(plan: &Plan) -> Vec<Diagnostic> {
     use rayon::prelude::*;
     let (ledger, typesetter) = (&plan.after.ledger, Typesetter::default());
     let drafts = plan.entries.iter().flat_map(|new| new.batch.drafts.iter().map(move |draft| (new, draft)));
@@ -275,15 +284,23 @@ fn untypeset(plan: &Plan) -> Vec<Diagnostic> {
         ))
     });
     let faults = Vec::from_iter(records).into_par_iter().flat_map_iter(|(record, mission, draft)| {
-        typesetter.faults(record.body(), record.macros()).into_iter().take(PER_RECORD).map(
-            move |(span, why)| {
-                let warning = Diagnostic::warning(
-                    Code::Local("untypeset"),
-                    format!("this formula will be shown as source: {why}"),
-                );
-                draft.locate(mission, warning.at(record.text(), record.place(span)))
-            },
-        )
+        let untypeset = move |(span, why)| {
+            let message = format!("this formula will be shown as source: {why}");
+            Diagnostic::warning(Code::Local("untypeset"), message).at(record.text(), record.place(span))
+        };
+        let formulas = typesetter.faults(record.body(), record.macros()).into_iter().take(PER_RECORD);
+        formulas.map(untypeset).chain(says_nothing(record)).map(move |slip| draft.locate(mission, slip))
     });
     faults.collect()
+}
+
+fn says_nothing(record: Revision) -> Option<Diagnostic> {
+    let is_bare = match record.evidence() {
+        Some(evidence) => evidence.source.is_none() && evidence.runs.is_empty(),
+        None => record.claim().is_some(),
+    };
+    (is_bare && record.body().trim().is_empty() && record.attachments().next().is_none()).then(|| {
+        Diagnostic::warning(Code::Local("empty"), format!("the {} {record} has no text", record.kind()))
+            .hint(format!("write it with `cairn edit {record}`, or withdraw it"))
+    })
 }

@@ -6,9 +6,9 @@ use super::Workspace;
 use crate::chain::Name;
 use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
 use crate::ledger::Revision;
-use crate::record::Kind;
-use crate::seal::{Draft, shorthand};
-use crate::standing::Assessed;
+use crate::record::{Finding, Kind};
+use crate::seal::{Draft, shorthand, spell};
+use crate::standing::{Assessed, EvidenceState};
 
 /// Returns the paths of the new drafts: the record's, and before it the mission's if that does not exist yet.
 pub fn new(workspace: &Workspace, kind: Kind, mission: &Name, name: &Name) -> Result<Vec<String>> {
@@ -50,7 +50,12 @@ pub fn edit(workspace: &Workspace, record: &str) -> Result<(String, Vec<Diagnost
         return Err(fault.hint("seal a new one under another name").into());
     }
     refuse_overwriting(workspace, mission, &record.name)?;
-    let mut text = record.text().to_owned();
+    // A bare name would move a judgement onto a revision that its author may never have read.
+    let mut text = record.with_references(|at| {
+        let judges = matches!(record.kind(), Kind::Review | Kind::Verdict | Kind::Withdrawal);
+        let target = record.follow(at).filter(|&target| judges && ledger.authority.is_replaced(target))?;
+        record.citation(at).reference.at.is_none().then(|| spell(&ledger, target, record.mission()))
+    });
     let proof =
         proof_of(&ledger, record).filter(|proof| refuse_overwriting(workspace, mission, &proof.name).is_ok());
     if let Some((proof, joined)) =
@@ -76,12 +81,12 @@ pub fn edit(workspace: &Workspace, record: &str) -> Result<(String, Vec<Diagnost
     Ok((path, rivals))
 }
 
-/// Sealing the pair again would revive a withdrawn or rejected proof, so such a proof is left out.
+/// Sealing the pair again would revive a withdrawn or rejected proof, or take a refutation off what it refutes.
 fn proof_of<'a>(ledger: &'a Assessed, claim: Revision<'a>) -> Option<Revision<'a>> {
     let name = shorthand::proof_name(&claim.name);
     let mut live = ledger.live_evidence(claim).filter(|(evidence, _)| evidence.name == name);
     let (proof, state) = live.next().filter(|_| live.next().is_none())?;
-    (state != crate::standing::EvidenceState::Rejected).then_some(proof)
+    (state != EvidenceState::Rejected && proof.evidence()?.finding != Finding::Fails).then_some(proof)
 }
 
 fn refuse_overwriting(workspace: &Workspace, mission: &Name, name: &Name) -> Result<()> {

@@ -79,7 +79,9 @@ impl<'a> Fields<'a> {
 
     /// For a field where an empty list differs from none.
     pub fn given_list<T: FromStr<Err: Display>>(&mut self, field: &'static str) -> Option<Vec<T>> {
-        let values = spread(self.take(field)?);
+        let values = spread(
+            self.take(field).filter(|value| value.get_ref().is_array() || !is_blank(value.get_ref()))?,
+        );
         Some(values.iter().filter_map(|value| self.parse(value)).collect())
     }
 

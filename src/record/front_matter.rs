@@ -6,6 +6,9 @@ use toml::de::DeTable;
 
 use crate::diagnostic::{Code, Diagnostic};
 
+/// Each of these marks can open a table, and a table takes far more memory than its text.
+const MOST_MARKS: usize = 200_000;
+
 pub struct FrontMatter<'a> {
     /// Its spans count from `span.start`.
     pub table: DeTable<'a>,
@@ -26,6 +29,8 @@ impl<'a> FrontMatter<'a> {
             let fault = match first {
                 "---" => Diagnostic::error(Code::Syntax, "the front matter is YAML, and cairn reads TOML")
                     .hint("put it between `+++` lines, and write fields as `kind = \"claim\"`"),
+                _ if first.contains('\r') => Diagnostic::error(Code::Syntax, "its lines end in CR alone")
+                    .hint("save it with LF or CRLF line ends"),
                 _ => Diagnostic::error(Code::Syntax, "the record has no front matter")
                     .hint("start with a line `+++`, then `kind = \"claim\"`, then another `+++`; `cairn new` does it"),
             };
@@ -36,6 +41,11 @@ impl<'a> FrontMatter<'a> {
             return Err(fault.hint("put a line `+++` between the last field and the text"));
         };
         let span = opening.end..closing.start;
+        if span.len() > MOST_MARKS && text[span.clone()].matches(['=', '[', '{', '.']).count() > MOST_MARKS {
+            let fault =
+                Diagnostic::error(Code::Limit, "the front matter has over 200,000 of `=`, `[`, `{` and `.`");
+            return Err(fault.at(text, opening).hint("put data in an attachment"));
+        }
         match DeTable::parse(&text[span.clone()]) {
             Ok(table) => Ok(Self { table: table.into_inner(), span, body: closing.end }),
             Err(error) => {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{Draft, Namer, decisions, is_own, spell};
 use crate::chain::PublicKey;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ledger::{Mission, Revision, StatementId};
+use crate::ledger::{Footing, Mission, Revision, StatementId};
 use crate::record::{Citation, Compose, Content, Decision, Finding, Kind, Level, Reach, Role};
 use crate::standing::{Assessed, EvidenceState};
 
@@ -63,7 +63,12 @@ pub fn carry<'a>(
     let mut work = Vec::from_iter(rewordings.iter().map(|rewording| rewording.old));
     let mut withdrawals = vec![];
     while let Some(old) = work.pop() {
-        withdrawals.extend(ledger.withdrawals(old).next().map(|withdrawal| (old, withdrawal)));
+        // Whoever has since withdrawn the new wording, or lifted that, has had the last word.
+        let has_its_own = rewordings.iter().filter(|r| r.old == old).any(|r| {
+            let mut named = r.new.restatements().flat_map(|same| same.cited_in("of"));
+            named.any(|withdrawal| ledger.authority.counts(withdrawal))
+        });
+        withdrawals.extend(ledger.withdrawals(old).next().filter(|_| !has_its_own).map(|own| (old, own)));
         for (user, at) in old.restatements().flat_map(Revision::cited_by) {
             // A later wording, or its proof, may build on the earlier one on purpose.
             let is_later_wording = rewordings.iter().any(|r| {
@@ -82,6 +87,23 @@ pub fn carry<'a>(
     }
     let ahead = Vec::from_iter(rewordings.iter().flat_map(|&rewording| gone_ahead(ledger, rewording)));
     Ok(carrier.write(&withdrawals, &ahead, why))
+}
+
+/// A counterexample that moves, or loses a premise, must not leave the proof that it contradicts standing.
+pub fn keeps_conflicts(before: &Assessed, after: &Assessed) -> Result<(), Diagnostic> {
+    let contested = before.statements().filter(|&claim| before.is_in_conflict(claim));
+    let mut contested = contested.filter_map(|claim| after.ledger.counterpart(claim));
+    let is_won = |&claim: &Revision| {
+        !after.is_in_conflict(claim)
+            && after.witnesses(claim).next().is_none()
+            && !after.covered(claim).is_empty()
+    };
+    contested.find(is_won).map_or(Ok(()), |claim| {
+        let message =
+            format!("{claim} is contested, and this would leave its proof without its counterexample");
+        Err(Diagnostic::error(Code::NotAuthorized, message)
+            .hint("settle the conflict first, or ask a key that can carry both sides with their verdicts"))
+    })
 }
 
 type Pair<'a> = (Revision<'a>, Revision<'a>);
@@ -142,6 +164,11 @@ impl<'a> Carrier<'a, '_> {
     /// Whether `user`, which is pinned to `old`, is newly taken along.
     fn take(&mut self, user: Revision<'a>, old: Revision) -> Result<bool, Diagnostic> {
         let state = user.evidence().map(|_| self.ledger.judge(user).state);
+        let is_waiting =
+            matches!(self.ledger.authority.footing(user), Footing::Lacks(lack) if lack.can_wait());
+        if is_waiting && user.namesakes().next_back() == Some(user) {
+            self.left.insert(user, "its key awaits a grant; carry again after that");
+        }
         let is_fallen = state.is_some_and(|state| !state.is_live() || state == EvidenceState::Rejected);
         if !self.ledger.authority.is_current(user) || is_fallen || user.kind() == Kind::Withdrawal {
             return Ok(false);
@@ -211,6 +238,12 @@ impl<'a> Carrier<'a, '_> {
                     self.left.insert(evidence, "it needs a new verdict, which this key cannot give");
                     continue;
                 };
+                let is_anothers = |record| !is_own(ledger, record, self.key);
+                if !drafted.contains(&evidence.name) && is_anothers(evidence) && is_anothers(old) {
+                    self.left
+                        .insert(evidence, "your verdict on it would count as a peer's; use `cairn admit`");
+                    continue;
+                }
                 let written = if drafted.contains(&evidence.name) {
                     evidence.name.to_string()
                 } else {

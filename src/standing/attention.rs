@@ -32,10 +32,16 @@ impl Assessed {
         if hoped.holds_everywhere(statement) && !standing.is_decided() {
             let admitted =
                 decided.iter().filter(|a| !a.fails).flat_map(|argument| argument.effective_from(Level::Own));
-            let gaps = Vec::from_iter(Region::from_iter(admitted).gaps(&claim.scope().unwrap_or_default()));
+            let mut gaps =
+                Vec::from_iter(Region::from_iter(admitted).gaps(&claim.scope().unwrap_or_default()));
+            // What is admitted would then do without them, so only a proof of all the rest is complete.
+            let is_needed = !gaps.is_empty();
+            if !is_needed {
+                gaps.extend(self.uncovered(claim));
+            }
             let fills = |argument: &&Argument| gaps.iter().all(|gap| argument.scope.contains(gap));
             // If none is enough alone, those that are enough together.
-            let is_one_enough = proofs.iter().any(fills);
+            let is_one_enough = !is_needed || proofs.iter().any(fills);
             let helps = |argument: &&Argument| gaps.iter().any(|gap| argument.scope.meets(gap));
             found.extend(
                 proofs
@@ -74,14 +80,25 @@ impl Assessed {
 
     /// Step 3, as if all evidence that waits for a verdict had one.
     fn hoped(&self) -> &Solution {
-        fn scopes(argument: &Argument) -> Vec<&Scope> {
-            match argument.state {
-                EvidenceState::Unadmitted => vec![&argument.scope],
-                _ => argument.effective_from(Level::Own),
-            }
-        }
         self.hoped.get_or_init(|| {
-            Solution::least(&self.ledger, &self.graph, scopes, |statement| self.bar(statement))
+            Solution::least(
+                &self.ledger,
+                &self.graph,
+                |a| self.hoped_scopes(a),
+                |statement| self.bar(statement),
+            )
         })
+    }
+
+    /// To admit a proof over a witness would make a conflict, on which nothing can rest.
+    fn hoped_scopes<'a>(&self, argument: &'a Argument) -> Vec<&'a Scope> {
+        let mut scopes = match argument.state {
+            EvidenceState::Unadmitted => vec![&argument.scope],
+            _ => argument.effective_from(Level::Own),
+        };
+        let witnesses = self.solution().witnesses(argument.statement);
+        scopes
+            .retain(|scope| argument.fails || !witnesses.iter().any(|(_, witness)| scope.contains(witness)));
+        scopes
     }
 }

@@ -82,10 +82,12 @@ impl Assessed {
         )
     }
 
-    /// For each first open dependency, how many claims it blocks. Earlier wordings are not counted.
+    /// For each first open dependency, how many claims it blocks. Earlier wordings and withdrawn claims are not counted.
     pub fn blockers(&self) -> HashMap<StatementId, usize> {
         let knots = &self.blocking().knots;
-        let is_counted = |&&statement: &&StatementId| !self.is_reworded(self.face(statement));
+        let is_counted = |&&statement: &&StatementId| {
+            !self.is_reworded(self.face(statement)) && !self.withdrawn[statement.get()]
+        };
         let weights = Vec::from_iter(knots.iter().map(|knot| knot.members.iter().filter(is_counted).count()));
         let open = Vec::from_iter((0..knots.len()).filter(|&at| knots[at].is_open));
         // One pass over the knots follows 64 open claims upward, a bit for each.

@@ -69,7 +69,9 @@ impl<'a> Qualification<'a> {
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = vec![];
         remarks.extend(self.reworded.then(|| "an earlier wording".into()));
-        remarks.extend((!self.scope.is_single()).then(|| format!("for {}", self.scope)));
+        let claimed =
+            if matches!(self.standing, Standing::Established | Standing::Defined) { "" } else { "claimed " };
+        remarks.extend((!self.scope.is_single()).then(|| format!("{claimed}for {}", self.scope)));
         let assumed = Vec::from_iter(self.assumes.iter().map(|(name, _)| name.as_str()));
         remarks.extend((!assumed.is_empty()).then(|| format!("assuming {}", assumed.join(", "))));
         remarks.extend(self.assurance_in_words());

@@ -17,7 +17,7 @@ fn why_shows_the_way_down_and_what_is_uncovered() {
     let expected = "m/top  conditional
 It is not shown: it waits on m/even.
 ├ m/top.proof  admitted  holds by proof, from ada; admitted by ada at level self
-│ ├ m/even  partial  (for n ≥ 4)  [unmet]  open for n > 10^6
+│ ├ m/even  partial  (claimed for n ≥ 4)  [unmet]  open for n > 10^6
 │ │ ├ m/small  admitted  holds by proof for 4 ≤ n ≤ 10^6, from ada; admitted by ada at level self
 │ ├ m/done  established  (assurance: self)  [met]
 First open dependencies:

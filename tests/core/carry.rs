@@ -114,3 +114,42 @@ fn it_reaches_back_only_one_wording() {
     assert_eq!(ledger.rows()["a"]["standing"], "established");
     assert_eq!(ledger.rows()["a"]["earlier"][0], "refuted");
 }
+
+#[test]
+fn a_contested_claim_is_not_won_by_a_rewording() {
+    let ledger = Ledger::new();
+    ledger.lemma("tool", "").lemma("a", "").seal_admitted();
+    let bob = ledger.grant("bob", "write").by("bob");
+    bob.refutation("no", "a", "relies_on = 'tool'").seal();
+    ledger.ok("admit m/no");
+    ledger.expect("a=contested");
+    bob.draft("tool", "claim", "", "Reworded.").fails("carry m/tool -m Same", "not-authorized");
+    ledger.ok("carry m/tool -m Same");
+    ledger.expect("a=contested");
+}
+
+#[test]
+fn it_raises_no_assurance() {
+    let ledger = Ledger::new();
+    let bob = ledger.grant("bob", "write admit").by("bob");
+    bob.lemma("a", "").seal_admitted();
+    bob.ok("edit m/a");
+    bob.write("drafts/m/a.md", ledger.read("drafts/m/a.md").replace("of a.", "of A.")).seal();
+    assert_eq!(ledger.ok("carry m/a -m Same")["left"][0]["record"], "m/a.proof");
+    ledger.expect("a=candidate");
+    bob.ok("carry m/a -m Same");
+    assert_eq!(ledger.rows()["a"]["assurance"], "self");
+}
+
+#[test]
+fn it_names_work_that_awaits_a_grant_and_respects_a_lifted_withdrawal() {
+    let ledger = Ledger::new();
+    ledger.claim("a", "").seal();
+    ledger.by("stranger").refutation("no", "a", "").seal();
+    ledger.ok("withdraw m/a");
+    ledger.draft("a", "claim", "", "Reworded.");
+    assert_eq!(ledger.ok("carry m/a -m Same")["left"][0]["record"], "m/no");
+    ledger.ok("withdraw m/a --lift");
+    ledger.ok("carry m/a -m Same");
+    ledger.expect("a=open");
+}

@@ -85,3 +85,48 @@ fn any_reason_stays_text() {
     assert!(ledger.signed("reject m/a.proof -m").arg(defect).output().unwrap().status.success());
     assert_eq!(ledger.ok("show m/a")["evidence"][0]["opinions"][0]["defect"], defect);
 }
+
+#[test]
+fn editing_moves_no_judgement_onto_another_wording() {
+    let ledger = Ledger::new();
+    ledger.claim("a", "").proof("p", "a", "").seal_admitted();
+    ledger.proof("p", "a", "title = 'Rewritten'").seal();
+    ledger.ok("edit m/p.verdict");
+    ledger.ok("seal");
+    ledger.expect("a=candidate");
+
+    ledger.lemma("b", "finding = 'fails'\nleaves_open = 'More.'").seal_admitted();
+    ledger.ok("edit m/b");
+    ledger.write("drafts/m/b.md", ledger.read("drafts/m/b.md").replace("of b.", "corrected.")).seal();
+    assert_eq!(ledger.rows()["b"]["earlier"], json!(["refuted"]));
+}
+
+#[test]
+fn revoking_a_name_tells_of_its_other_keys() {
+    let ledger = Ledger::new();
+    ledger.grant("bob", "write");
+    let entry = ledger.by("laptop").claim("a", "").seal();
+    std::fs::remove_file(ledger.root.join("keys/laptop.pub")).unwrap();
+    ledger.ok(&format!("grant m bob write --from {entry}"));
+    assert!(ledger.run("revoke m bob").codes().contains(&"key-changed"));
+    assert!(!ledger.run("revoke m bob").codes().contains(&"key-changed"));
+}
+
+#[test]
+fn a_blank_keep_is_none_at_all() {
+    let ledger = Ledger::new();
+    ledger.grant("bob", "write").by("bob").claim("a", "").seal();
+    ledger.draft("gone", "revoke", "key = 'bob'\nkeep = ''", "").seal();
+    ledger.expect("a=open");
+}
+
+#[test]
+fn only_what_could_decide_a_target_is_called_complete() {
+    let ledger = Ledger::new();
+    ledger.claim("false", "").refutation("no", "false", "").claim("tool", "");
+    ledger.lemma("t", "scope = { n = '1..' }\nrelies_on = 'tool'").claim("u", "");
+    ledger.mission("m", "targets = ['t', 'u']").seal_admitted();
+    ledger.proof("tool.proof", "tool", "").proof("small", "t", "scope = { n = 1 }");
+    ledger.proof("hope", "false", "").proof("vain", "u", "relies_on = 'false'").seal();
+    assert_eq!(ledger.ok("status")["missions"][0]["attention"], json!([]));
+}

@@ -171,3 +171,12 @@ fn every_scaffold_is_front_matter_and_a_claim_seals_as_it_is() {
         assert!(message.ends_with("cannot be empty") || message.ends_with("is missing"), "{fault}");
     }
 }
+
+#[test]
+fn an_empty_proof_is_warned_of_and_endless_front_matter_refused() {
+    let ledger = Ledger::new();
+    assert_eq!(ledger.draft("a", "claim", "", "So.\n\n## Proof").run("seal").codes(), ["empty"]);
+    ledger.claim("b", &format!("tags = [{}]", "{a=1},".repeat(150_000))).refuses("limit");
+    ledger.write("drafts/m/c.md", "+++\rkind = 'claim'\r+++\rSo.\r");
+    assert_eq!(ledger.refuses("syntax")["message"], "its lines end in CR alone");
+}

@@ -71,7 +71,7 @@ fn show(screen: &mut Screen, ledger: &Assessed, mission: &MissionStatus, all: bo
         let item = Item::of(ledger, row.revision);
         screen
             .put("  ")
-            .paint(style(item.state), format_args!("{:<12}", item.state))
+            .paint(style(item.state), format_args!("{:<11} ", item.state))
             .put(row.name)
             .qualifiers(&item);
         if !row.blocked_by.is_empty() {
