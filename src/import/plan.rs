@@ -52,6 +52,19 @@ pub struct Tally {
     pub admitted: usize,
 }
 
+impl Tally {
+    /// That is more likely an empty file, or another work's `main.tex`, than a new version.
+    fn replaces_everything(&self) -> Option<Diagnostic> {
+        const FEW: usize = 4;
+        (self.withdrawn > FEW && self.revised + self.unchanged == 0).then(|| {
+            let message =
+                format!("this source has none of the {} statements imported before", self.withdrawn);
+            Diagnostic::error(Code::Local("other-source"), message)
+                .hint("import it into another mission, or pass `--overwrite` to withdraw them all")
+        })
+    }
+}
+
 pub(super) struct Planner<'a> {
     pub to: &'a Destination<'a>,
     pub mission: Option<&'a Mission>,
@@ -78,6 +91,7 @@ impl Plan {
         planner.records()?;
         planner.admit();
         planner.withdraw_and_restore();
+        planner.plan.diagnostics.extend(planner.plan.tally.replaces_everything().filter(|_| !to.overwrite));
         planner.plan.diagnostics = Failure::on_errors(planner.plan.diagnostics)?;
         Ok(planner.plan)
     }

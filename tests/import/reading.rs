@@ -96,6 +96,9 @@ fn latex_becomes_markdown() {
         (r"\ifx\nothing\undefined A\else B\fi \ifnum 2>3 C\else D\fi \ifthenelse{\equal{a}{b}}{E}{F}", "ADF"),
         (r"\begin{enumerate}[a)]\item x\end{enumerate}", "- a) x"),
         (r"\begin{enumerate}\setcounter{enumi}{6}\item x\item\end{enumerate}", "7. x\n8. &#8203;"),
+        (r"10\textsuperscript{6}", r"10${}^{\text{6}}$"),
+        (r"\lstnewenvironment{code}{}{}\begin{code}a % $\end{code}", "```text\na % $\n```"),
+        (r"\begin{tabular}{c}a\\[2pt]b\end{tabular}", "| a |\n| --- |\n| b |"),
         (r"\begin{odd}x\end{odd}", "`\\begin{odd}`\n\nx\n\n`\\end{odd}`"),
         (r"$$\xymatrix@C=1em{A \ar[r] & B}$$", "```latex\n\\xymatrix@C=1em{A \\ar[r] & B}\n```"),
         (r"\# one\par - two\\ three", "\\# one\n\n\\- two\\\nthree"),
@@ -135,12 +138,72 @@ fn a_slip_never_proves_anything() {
 }
 
 #[test]
-fn a_far_proof_that_names_no_label_is_not_admitted() {
+fn a_proof_that_may_be_anothers_is_not_admitted() {
+    let doubtful = [
+        r"\section{End}\begin{proof}",
+        r"\begin{proof}[Proof of the main theorem]",
+        r"\begin{proof}[Proof of Lemma A]",
+        r"\begin{proof}[\Cref{main} implies \Cref{other}]",
+        r"\begin{proof}[Proof of {\hyperref[main]{it}}]",
+        r"\begin{lemmma}Easy.\end{lemmma}\begin{proof}",
+        r"\newenvironment{boxed}{}{}\begin{boxed}Easy.\end{boxed}\begin{proof}",
+        r"\begin{proof}[Disproof]",
+    ];
+    let for_main = [
+        r"\begin{proof}[Proof of Main Theorem~\ref{main}]",
+        r"\begin{proof}(of Theorem~\ref{main})",
+        r"\section{End}\again*\begin{proof}",
+    ];
+    let for_the_last =
+        [r"\begin{proof}[Proof of the lemma]", r"\begin{proof}[Proof using Lemma~\ref{other}]"];
+    let for_another = [r"\newtheorem{inner}{Theorem}\inner Easy.\endinner\begin{proof}"];
+    for (openings, standings) in [
+        (&doubtful[..], "main=open cited=candidate"),
+        (&for_main, "main=established cited=open"),
+        (&for_the_last, "main=open cited=established"),
+        (&for_another, "main=open cited=open"),
+    ] {
+        for opening in openings {
+            let main = r"\begin{restatable}{theorem}{again}\label{main}Hard.\end{restatable}";
+            let (ledger, rest) = (Ledger::empty(), lemma("other", "", "Thus.") + &lemma("cited", "", ""));
+            ledger
+                .source(&format!("{main}{rest}{opening} So.\\end{{proof}}"))
+                .ok(&format!("{IMPORT} --admit"));
+            println!("{opening}");
+            ledger.expect(standings);
+        }
+    }
+}
+
+#[test]
+fn a_mark_that_is_not_the_whole_proofs_admits_nothing() {
+    let parts = r"\begin{proof}[Proof of (i)]\leanok A.\end{proof}\begin{proof}[Proof of (ii)]B.\end{proof}";
+    let table = r"\leanok\begin{tabular}{c}\multicolumn{1}{c}{\uses{open}}\end{tabular}";
     let ledger = Ledger::empty();
-    let far = r"\section{End}\begin{proof}[Proof of the main theorem]So.\end{proof}";
-    ledger.source(&(lemma("main", "", "") + &lemma("cited", "", "") + far));
-    diagnostic(&ledger.ok(&format!("{IMPORT} --admit")), "misplaced");
-    ledger.expect("main=open cited=candidate");
+    ledger.import(
+        &[
+            lemma("open", "", ""),
+            lemma("noted", "", r"\todo{add \leanok}"),
+            lemma("guessed", "", r"\ifdone\leanok\fi"),
+            lemma("halved", "", "") + parts,
+            lemma("misspelt", "", r"\leanok\Uses{open}"),
+            lemma("tabled", "", table),
+        ]
+        .concat(),
+    );
+    ledger
+        .expect("noted=candidate guessed=candidate halved=candidate misspelt=conditional tabled=conditional");
+    ledger.source("").fails(IMPORT, "other-source");
+}
+
+#[test]
+fn whoever_admits_a_paper_hears_of_its_omitted_proofs() {
+    let ledger = Ledger::empty();
+    ledger
+        .source(&[lemma("a", "", "Omitted."), lemma("b", "", ""), lemma("c", "", r"By \eqref{b}.")].concat());
+    let answer = ledger.ok(&format!("{IMPORT} --admit"));
+    assert!(diagnostic(&answer, "sketch-admitted")["message"].as_str().unwrap().ends_with("(1 in all)"));
+    ledger.expect("a=established c=conditional");
 }
 
 #[test]

@@ -42,9 +42,7 @@ impl Reply {
         if sketch.is_empty() {
             return Err("has no `proof_sketch`".into());
         }
-        // JSON reads the `\f` of `\frac` and the `\b` of `\beta` as control characters.
-        if statement.chars().chain(sketch.chars()).any(|c| c.is_control() && !matches!(c, '\n' | '\r' | '\t'))
-        {
+        if is_garbled(&statement) || is_garbled(&sketch) {
             return Err("holds control characters, as when LaTeX's backslashes are not doubled".into());
         }
         let confidence = (fields.confidence.filter(|confidence| (0.0..=1.0).contains(confidence)))
@@ -54,6 +52,16 @@ impl Reply {
             false => Self::Step { statement, sketch, confidence },
         })
     }
+}
+
+/// JSON reads the start of `\frac` as a control character, and that of `\neq` or `\theta` as white space.
+fn is_garbled(text: &str) -> bool {
+    let has_cut_command = |formula: &str| {
+        let mut after_breaks = formula.split(['\n', '\r', '\t']).skip(1);
+        after_breaks.any(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()))
+    };
+    text.chars().any(|c| c.is_control() && !matches!(c, '\n' | '\r' | '\t'))
+        || text.split('$').skip(1).step_by(2).any(has_cut_command)
 }
 
 /// Reads the last JSON object that has one of `keys`. Models put prose and fences round their
@@ -111,6 +119,7 @@ mod tests {
             (&STEP.replace("1}", "85}"), "confidence"),
             (&STEP.replace("\"S\"", "\" \""), "proof_sketch"),
             (&STEP.replace("\"S\"", r#""\frac12""#), "backslashes"),
+            (&STEP.replace("\"S\"", r#""$a \neq b$""#), "backslashes"),
             (r#"{"impossible": "false"}"#, "wrong type"),
             (r#"{"impossible": true, "reaches_goal": true}"#, "both"),
         ] {

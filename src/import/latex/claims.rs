@@ -8,6 +8,8 @@ use super::document::{Block, Document, Level, Proof};
 use super::labels::Labels;
 use super::links::Links;
 use super::premises::Premises;
+use super::{SKETCH, subject};
+use crate::diagnostic::Diagnostic;
 use crate::import::markdown::{code, escape, fill_holes, hole};
 use crate::import::outline::{Evidence, Item, ItemId, Outline, Role, digest};
 
@@ -161,12 +163,19 @@ impl Mapping<'_> {
         let document = self.document;
         let mut proofs: Vec<[Vec<usize>; 2]> = vec![Default::default(); document.statements.len()];
         for (at, (proof, attached)) in document.proofs.iter().zip(&self.premises.proofs).enumerate() {
-            let admitted = attached.is_certain && (admit || is_marked(proof));
+            let admitted = attached.is_certain && !subject::is_disproof(proof) && (admit || is_marked(proof));
             attached
                 .statement
                 .into_iter()
                 .for_each(|statement| proofs[statement][usize::from(!admitted)].push(at));
         }
+        for [admitted, others] in proofs.iter_mut().filter(|[_, others]| !others.is_empty()) {
+            if admitted.iter().all(|&proof| subject::is_part(&document.proofs[proof])) {
+                others.append(admitted);
+                others.sort_unstable();
+            }
+        }
+        self.warn_of_sketches(proofs.iter().map(|[admitted, _]| admitted));
         for (at, [admitted, others]) in proofs.iter().enumerate() {
             let statement = &document.statements[at];
             let in_mathlib = statement.marks.mathlibok && statement.form != "definition";
@@ -195,6 +204,21 @@ impl Mapping<'_> {
                 );
             }
         }
+    }
+
+    /// `--admit` vouches for every proof, so whoever passes it should hear of those that prove nothing.
+    fn warn_of_sketches<'p>(&mut self, admitted: impl Iterator<Item = &'p Vec<usize>>) {
+        let proofs = &self.document.proofs;
+        let is_sketch = |&at: &usize| !is_marked(&proofs[at]) && subject::is_sketch(&proofs[at]);
+        let mut sketches = admitted.filter(|own| own.iter().all(is_sketch)).filter_map(|own| own.first());
+        let Some(&first) = sketches.next() else { return };
+        let message = format!(
+            "`--admit` vouches for proofs that are omitted or only sketched ({} in all)",
+            1 + sketches.count()
+        );
+        let warning =
+            Diagnostic::warning(SKETCH, message).hint("`cairn reject` those that you do not vouch for");
+        self.outline.diagnostics.push(proofs[first].place.blame(warning));
     }
 
     fn add_evidence(&mut self, claim: usize, proofs: &[usize], stem: &str, word: Option<&str>) {

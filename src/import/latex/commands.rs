@@ -4,7 +4,7 @@ use std::mem;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::document::{Anchor, Block, Level, Link, Setting};
+use super::document::{Anchor, Block, Level, Link, Reference, Setting};
 use super::formula::Closer;
 use super::lists::roman;
 use super::piece::{Piece, token_len};
@@ -13,6 +13,10 @@ use super::{Fallible, MISPLACED, vocabulary};
 use crate::diagnostic::Diagnostic;
 use crate::import::markdown::{self, Gap, Markdown, Style};
 use crate::import::outline::squeeze;
+
+fn list(text: &str) -> impl Iterator<Item = &str> {
+    text.split(',').map(str::trim).filter(|item| !item.is_empty())
+}
 
 impl Reader<'_> {
     pub fn command(&mut self, name: &str) -> Fallible<()> {
@@ -37,6 +41,8 @@ impl Reader<'_> {
         } else if let Some(shape) = vocabulary::wrapper(name) {
             self.tex.input.skip_arguments(shape)?;
             self.flow_argument()?;
+        } else if let Some(&statement) = self.restated.get(name) {
+            self.restate(statement);
         } else if vocabulary::takes_length(name) {
             self.tex.input.take(vocabulary::length_len);
         } else {
@@ -47,28 +53,25 @@ impl Reader<'_> {
 
     /// Commands that print nothing and say something of their environment. They may stand in a formula.
     pub fn mark(&mut self, name: &str) -> Fallible<bool> {
-        let list = |text: String| -> Vec<String> {
-            text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect()
-        };
         match name {
             "label" => {
                 self.label(self.anchor.clone())?;
                 return Ok(true);
             }
             "uses" => {
-                self.document.is_blueprint = true;
-                let labels = list(self.tex.name_argument()?);
-                let references: Vec<_> = labels.iter().map(|label| self.reference(label)).collect();
-                self.marks.uses.extend(references);
+                let labels = self.tex.name_argument()?;
+                self.uses(&labels);
             }
             "proves" => {
                 let label = self.tex.name_argument()?;
                 self.marks.proves = Some(self.reference(&label));
             }
-            "lean" => self.marks.lean.extend(list(self.tex.name_argument()?.replace("\\_", "_"))),
+            "lean" => {
+                self.marks.lean.extend(list(&self.tex.name_argument()?.replace("\\_", "_")).map(Into::into))
+            }
             "discussion" => self.marks.discussion = Some(self.tex.name_argument()?),
-            "leanok" => self.marks.leanok = true,
-            "mathlibok" => self.marks.mathlibok = true,
+            "leanok" => self.marks.leanok |= !self.tex.has_guessed,
+            "mathlibok" => self.marks.mathlibok |= !self.tex.has_guessed,
             "notready" => {}
             _ => return Ok(false),
         }
@@ -79,6 +82,17 @@ impl Reader<'_> {
             self.tex.warn(Diagnostic::warning(MISPLACED, message).hint("move it inside the environment"));
         }
         Ok(true)
+    }
+
+    pub fn uses(&mut self, labels: &str) {
+        self.document.is_blueprint = true;
+        let references = Vec::from_iter(list(labels).map(|label| self.reference(label)));
+        self.marks.uses.extend(references);
+    }
+
+    /// Keeps what a command of the `\ref` family names, since a proof may rely on it.
+    pub fn note(&mut self, command: &str, to: Reference) {
+        if command == "eqref" { &mut self.marks.eqrefs } else { &mut self.marks.refs }.push(to);
     }
 
     pub fn label(&mut self, anchor: Anchor) -> Fallible<()> {
@@ -139,9 +153,7 @@ impl Reader<'_> {
         let mut links = vec![];
         for label in labels.iter().filter(|label| !label.trim().is_empty()) {
             let to = self.reference(label);
-            if name != "eqref" {
-                self.marks.refs.push(to.clone());
-            }
+            self.note(name, to.clone());
             links.push(self.link(Link::Ref { to, parentheses: name != "ref", setting }));
         }
         Ok(Some(links.join(between)))
@@ -172,7 +184,7 @@ impl Reader<'_> {
                 self.out.text(", ");
             }
             "footnote" | "footnotetext" | "thanks" | "marginpar" | "todo" => {
-                let note = self.footnote()?;
+                let note = self.unvouched(Self::footnote)?;
                 self.out.unskip();
                 self.out.inline(&note);
             }
@@ -185,6 +197,11 @@ impl Reader<'_> {
             "texorpdfstring" => {
                 self.flow_argument()?;
                 self.tex.input.argument()?;
+            }
+            "textsuperscript" | "textsubscript" => {
+                let sign = if name == "textsubscript" { '_' } else { '^' };
+                let script = format!("\\({{}}{sign}{{\\text{{{}}}}}\\)", self.tex.input.argument()?);
+                self.flow_piece(Piece::new(script))?;
             }
             "enquote" => {
                 self.out.letter('“');
@@ -307,6 +324,12 @@ impl Reader<'_> {
 
     /// Shows the command as it is written. Its arguments are read as text, unless they draw something.
     fn unknown(&mut self, name: &str) -> Fallible<()> {
+        if strsim::osa_distance(&name.to_lowercase(), "uses") <= 1 && self.tex.input.ahead().starts_with('{')
+        {
+            let message = format!("`\\{name}` is not defined, and is read as `\\uses`");
+            self.tex.warn(Diagnostic::warning(MISPLACED, message).hint("correct it, or define it"));
+            return self.mark("uses").map(drop);
+        }
         self.count_unconverted(&format!("\\{name}"));
         if vocabulary::is_drawing(name) {
             let options = self.tex.input.take(|text| text.find(['{', '\n']).unwrap_or(0));

@@ -156,6 +156,7 @@ impl Expander<'_> {
     }
 
     fn undecided(&mut self, name: &str, kept: &str) {
+        self.has_guessed = true;
         if !self.in_package {
             let message = format!("only TeX can decide `\\{name}`, so {kept} read");
             self.warn(Diagnostic::warning(UNDECIDED, message).hint("check what was imported from here"));

@@ -27,6 +27,7 @@ pub fn definer(command: &str) -> Option<Definer> {
         "newenvironment" | "renewenvironment" => new_environment,
         "NewDocumentEnvironment" | "RenewDocumentEnvironment" => new_environment,
         "newtheorem" | "spnewtheorem" | "newmdtheoremenv" | "declaretheorem" => new_theorem,
+        "lstnewenvironment" | "DefineVerbatimEnvironment" | "newminted" => new_listing,
         "excludecomment" | "excludeversion" | "includecomment" | "includeversion" => new_comment,
         _ => return None,
     })
@@ -188,7 +189,11 @@ fn new_environment(tex: &mut Expander, command: &str) -> Fallible<()> {
         Environment::Hidden
     } else if name == "proof" || (known && !wraps) || (tex.in_package && begin.contains('@')) {
         return Ok(());
-    } else if begin.contains("Proof") && !begin.contains("\\begin{proof}") && !begin.contains("\\proof") {
+    } else if begin.contains("Proof")
+        && !["idea", "sketch"].iter().any(|word| begin.to_lowercase().contains(word))
+        && !begin.contains("\\begin{proof}")
+        && !begin.contains("\\proof")
+    {
         Environment::Proof { titled: parameters.first() == Some(&Parameter::Required) }
     } else {
         Environment::Defined { parameters, begin, end }
@@ -223,6 +228,16 @@ fn new_theorem(tex: &mut Expander, command: &str) -> Fallible<()> {
         tex.environments.insert(name.into(), environment.into());
     }
     Ok(())
+}
+
+fn new_listing(tex: &mut Expander, command: &str) -> Fallible<()> {
+    let (own_name, name) = (tex.input.optional()?, tex.input.argument()?);
+    let (name, rest) = match command {
+        "newminted" => (own_name.map_or(format!("{name}code"), |own| own.to_string()), "{"),
+        _ => (name.to_string(), "[[{{"),
+    };
+    tex.environments.insert(name.trim().into(), Environment::Verbatim.into());
+    tex.input.skip_arguments(rest)
 }
 
 fn new_comment(tex: &mut Expander, command: &str) -> Fallible<()> {

@@ -71,12 +71,24 @@ pub struct Proof {
     pub title: Option<String>,
     /// As in `[Proof of Theorem \ref{main}]`.
     pub titled_after: Option<Reference>,
+    /// Every label in its title.
+    pub title_refs: Vec<Reference>,
     /// The last statement before it.
     pub follows: Option<usize>,
+    pub between: Between,
     pub body: String,
     pub marks: Marks,
     pub section: usize,
     pub place: Piece,
+}
+
+/// The most that has come since the last statement.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Between {
+    Prose,
+    Heading,
+    /// An environment that may be a statement.
+    Unknown,
 }
 
 /// What an environment says besides its text.
@@ -84,6 +96,8 @@ pub struct Proof {
 pub struct Marks {
     pub uses: Vec<Reference>,
     pub refs: Vec<Reference>,
+    /// Those of `\eqref`, which count only if they turn out to name a statement.
+    pub eqrefs: Vec<Reference>,
     pub proves: Option<Reference>,
     pub lean: Vec<String>,
     pub leanok: bool,

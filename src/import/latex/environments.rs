@@ -2,12 +2,12 @@
 
 use std::mem;
 
-use super::document::{Anchor, Block, Link, Marks, Proof, Statement};
+use super::document::{Anchor, Between, Block, Link, Marks, Proof, Statement};
 use super::expand::Environment;
 use super::formula::{self, Closer};
 use super::piece::{Piece, split_outside_braces, tokens, without_comments};
 use super::reader::{Reader, Until};
-use super::{Fallible, vocabulary};
+use super::{Fallible, subject, vocabulary};
 use crate::import::markdown::{Gap, Markdown, Style};
 use crate::import::outline::squeeze;
 
@@ -28,7 +28,8 @@ impl Reader<'_> {
         }
         match self.tex.environments.get(name).cloned().as_deref() {
             Some(&Environment::Proof { titled }) => return self.proof(name, titled),
-            Some(_) => return self.flow(Until::End(name)),
+            Some(Environment::Verbatim) => return self.listing(name),
+            Some(_) => return self.unrecognised(|reader| reader.flow(Until::End(name))),
             None => {}
         }
         match name.trim_end_matches('*') {
@@ -36,7 +37,8 @@ impl Reader<'_> {
             "document" => self.body(),
             "restatable" => {
                 let (title, kind) = (self.tex.input.optional()?, self.tex.name_argument()?);
-                self.tex.input.argument()?;
+                let command = self.tex.name_argument()?;
+                self.restated.insert(command, self.document.statements.len());
                 self.statement(name, self.form_of(&kind).unwrap_or_else(|| "theorem".into()), title)
             }
             "enumerate" | "itemize" | "description" | "compactenum" | "compactitem" | "inparaenum" => {
@@ -45,14 +47,8 @@ impl Reader<'_> {
             "quote" | "quotation" | "verse" | "displayquote" => self.quotation(name),
             "thebibliography" => self.the_bibliography(),
             "tabular" | "longtable" | "tabularx" => self.table(name),
-            "verbatim" | "Verbatim" | "lstlisting" | "minted" | "alltt" => {
-                if name == "minted" {
-                    self.tex.input.skip_arguments("[{")?;
-                }
-                let text = self.tex.verbatim(name)?;
-                self.out.fence("text", &text);
-                Ok(())
-            }
+            "verbatim" | "Verbatim" | "lstlisting" | "alltt" => self.listing(name),
+            "minted" => self.tex.input.skip_arguments("[{").and_then(|()| self.listing(name)),
             base if formula::is_environment(base) => self.formula(Closer::End(name)),
             base if vocabulary::is_drawing(base) => {
                 self.count_unconverted(name);
@@ -60,8 +56,36 @@ impl Reader<'_> {
                 self.show_source(&source);
                 Ok(())
             }
-            base => self.container(name, vocabulary::container(base)),
+            base => match vocabulary::container(base) {
+                None => self.unrecognised(|reader| reader.container(name, None)),
+                arguments => self.container(name, arguments),
+            },
         }
+    }
+
+    fn listing(&mut self, name: &str) -> Fallible<()> {
+        let text = self.tex.verbatim(name)?;
+        self.out.fence("text", &text);
+        Ok(())
+    }
+
+    /// An environment that holds no statement or proof may be a statement itself, and own the next proof.
+    fn unrecognised(&mut self, read: impl FnOnce(&mut Self) -> Fallible<()>) -> Fallible<()> {
+        let blocks = |reader: &Self| reader.document.statements.len() + reader.document.proofs.len();
+        let before = blocks(self);
+        read(self)?;
+        if blocks(self) == before {
+            self.between = Between::Unknown;
+        }
+        Ok(())
+    }
+
+    /// As `\main*` does after `\begin{restatable}{theorem}{main}`.
+    pub fn restate(&mut self, statement: usize) {
+        self.tex.input.eat("*");
+        let hole = self.link(Link::Statement(statement));
+        self.out.block(&hole);
+        (self.last_statement, self.between) = (Some(statement), Between::Prose);
     }
 
     fn body(&mut self) -> Fallible<()> {
@@ -115,13 +139,17 @@ impl Reader<'_> {
 
     /// Shows LaTeX as it is written. What it refers to still counts.
     pub fn show_source(&mut self, source: &str) {
-        for (at, token) in
-            tokens(source).filter(|(_, token)| token.strip_prefix('\\').is_some_and(vocabulary::is_reference))
-        {
-            let argument = source[at + token.len()..].strip_prefix('{');
-            let label = argument.and_then(|rest| Some(&rest[..rest.find(['{', '}'])?]));
-            if let Some(label) = label.filter(|_| token != "\\eqref") {
-                self.marks.refs.push(self.reference(&squeeze(label)));
+        for (at, token) in tokens(source) {
+            let argument = || {
+                let rest = source[at + token.len()..].strip_prefix('{')?;
+                Some(squeeze(&rest[..rest.find(['{', '}'])?]))
+            };
+            match token.strip_prefix('\\') {
+                Some("uses") => self.uses(&argument().unwrap_or_default()),
+                Some(name) if vocabulary::is_reference(name) => {
+                    argument().into_iter().for_each(|label| self.note(name, self.reference(&label)))
+                }
+                _ => {}
             }
         }
         self.out.fence("latex", source);
@@ -139,7 +167,10 @@ impl Reader<'_> {
         let outer = (mem::replace(&mut self.block, block), mem::replace(&mut self.anchor, anchor));
         let (marks, lists) = (mem::take(&mut self.marks), mem::take(&mut self.lists));
         let title = title.map(|title| self.title_of(title)).transpose()?.filter(|title| !title.is_empty());
-        self.tex.input.place = opener;
+        if let Block::Proof(proof) = block {
+            self.document.proofs[proof].title_refs = self.marks.refs.clone();
+        }
+        (self.tex.input.place, self.tex.has_guessed) = (opener, false);
         let body = self.aside(Markdown::default(), |reader| reader.flow(Until::End(name)))?;
         ((self.block, self.anchor), self.lists) = (outer, lists);
         let hole = match block {
@@ -161,20 +192,26 @@ impl Reader<'_> {
             inside: if let Block::Proof(proof) = self.block { Some(proof) } else { None },
             place: self.tex.input.place.clone(),
         });
-        self.last_statement = Some(at);
+        (self.last_statement, self.between) = (Some(at), Between::Prose);
         let read = self.block(name, Block::Statement(at), title)?;
         let statement = &mut self.document.statements[at];
         (statement.title, statement.body, statement.marks) = read;
-        self.last_statement = Some(at);
+        (self.last_statement, self.between) = (Some(at), Between::Prose);
         Ok(())
     }
 
     fn proof(&mut self, name: &str, titled: bool) -> Fallible<()> {
-        let title = if titled { Some(self.tex.input.argument()?) } else { self.tex.input.optional()? };
-        let follows = self.last_statement;
+        let mut title = if titled { Some(self.tex.input.argument()?) } else { self.tex.input.optional()? };
+        if title.is_none()
+            && ["(of ", "(Proof of "].iter().any(|start| self.tex.input.ahead().starts_with(start))
+        {
+            self.tex.input.accept("(");
+            title = self.tex.input.until(")")?;
+        }
+        let (follows, between) = (self.last_statement, self.between);
         let titled_after = match &title {
             Some(title) => {
-                subject_of(&self.tex.expand_plain_macros(title)?).map(|label| self.reference(&label))
+                subject::label_in(&self.tex.expand_plain_macros(title)?).map(|label| self.reference(&label))
             }
             None => None,
         };
@@ -188,7 +225,9 @@ impl Reader<'_> {
         self.document.proofs.push(Proof {
             title: None,
             titled_after,
+            title_refs: vec![],
             follows,
+            between,
             body: String::new(),
             marks: Marks::default(),
             section: self.section(),
@@ -197,23 +236,29 @@ impl Reader<'_> {
         let read = self.block(name, Block::Proof(at), title)?;
         let proof = &mut self.document.proofs[at];
         (proof.title, proof.body, proof.marks) = read;
-        self.last_statement = follows;
+        (self.last_statement, self.between) = (follows, between);
         Ok(())
     }
 
-    /// A proof inside a proof, with no statement of its own. What it is marked says nothing of the whole.
+    /// A proof inside a proof, with no statement of its own.
     fn step(&mut self, name: &str, title: Option<Piece>) -> Fallible<()> {
         let (opener, style) = (self.tex.input.place.clone(), self.out.style);
-        let whole = (self.marks.leanok, self.marks.mathlibok, self.marks.proves.clone());
         self.out.gap(Gap::Paragraph);
         self.out.style = Style { italic: true, ..style };
         self.flow_piece(title.unwrap_or_else(|| Piece::new("Proof")))?;
         self.out.text(". ");
         (self.tex.input.place, self.out.style) = (opener, style);
-        self.flow(Until::End(name))?;
+        self.unvouched(|reader| reader.flow(Until::End(name)))?;
         self.out.gap(Gap::Paragraph);
-        (self.marks.leanok, self.marks.mathlibok, self.marks.proves) = whole;
         Ok(())
+    }
+
+    /// Reads a part whose `\leanok` or `\proves` says nothing of the whole.
+    pub fn unvouched<T>(&mut self, read: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        let whole = (self.marks.leanok, self.marks.mathlibok, self.marks.proves.clone());
+        let result = read(self);
+        (self.marks.leanok, self.marks.mathlibok, self.marks.proves) = whole;
+        result
     }
 
     fn table(&mut self, name: &str) -> Fallible<()> {
@@ -226,6 +271,9 @@ impl Reader<'_> {
         }
         let mut rows: Vec<Vec<String>> = vec![];
         for row in split_outside_braces(&source, "\\\\") {
+            let spaced =
+                row.strip_prefix('[').filter(|_| !rows.is_empty()).and_then(|row| row.split_once(']'));
+            let row = spaced.map_or(row, |(_, rest)| rest);
             let cells = split_outside_braces(row, "&").into_iter();
             let cells =
                 cells.map(|cell| Ok(squeeze(&self.markdown_of(Piece::new(cell))?.replace("\\\n", " "))));
@@ -241,16 +289,4 @@ impl Reader<'_> {
         self.out.block(&lines.join("\n"));
         Ok(())
     }
-}
-
-/// The label in a title such as `Proof of Theorem~\ref{main}`, but not `Proof using Lemma~\ref{tool}`.
-fn subject_of(title: &str) -> Option<String> {
-    let is_reference = |token: &str| token.strip_prefix('\\').is_some_and(vocabulary::is_reference);
-    let (at, command) = tokens(title).find(|(_, token)| is_reference(token))?;
-    let before = title[..at].to_lowercase();
-    let mut words = before.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    let joint = words.find(|word| vocabulary::standard_form(word.trim_end_matches('s')).is_none());
-    let label = title[at + command.len()..].trim_start_matches(['*', ' ']).strip_prefix('{')?;
-    let label = label.split(['}', ',']).next()?;
-    matches!(joint, None | Some("of" | "for" | "proof" | "de" | "du" | "von" | "des")).then(|| squeeze(label))
 }

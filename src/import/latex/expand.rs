@@ -25,6 +25,7 @@ pub enum Environment {
     Statement { form: String },
     Proof { titled: bool },
     Hidden,
+    Verbatim,
     Defined { parameters: Vec<Parameter>, begin: String, end: String },
 }
 
@@ -41,6 +42,8 @@ pub struct Expander<'a> {
     /// Set by `\global` and `\unless` for the command that follows.
     pub global: bool,
     pub unless: bool,
+    /// Whether a conditional was decided by guess since the statement or proof began.
+    pub has_guessed: bool,
     pub hidden: BTreeMap<String, usize>,
     pub diagnostics: Vec<Diagnostic>,
     /// Each is given once, though a preamble is read for every chapter.
@@ -91,6 +94,7 @@ impl<'a> Expander<'a> {
             in_package: false,
             global: false,
             unless: false,
+            has_guessed: false,
             hidden: BTreeMap::new(),
             diagnostics: vec![],
             warned: HashSet::default(),
@@ -143,12 +147,28 @@ impl<'a> Expander<'a> {
                         self.input.end_command(&name);
                         run(self, &name).map(|()| None)?
                     }
-                    None => Some(Token::Command(name)),
+                    None => Some(self.bare_environment(name)),
                 },
             };
             if let Some(token) = token {
                 return Ok(token);
             }
+        }
+    }
+
+    /// LaTeX also opens and closes a declared `thm` with `\thm` and `\endthm`.
+    fn bare_environment(&self, command: Piece) -> Token {
+        let is_statement = |name: &str| {
+            !self.in_formula
+                && self
+                    .environments
+                    .get(name)
+                    .is_some_and(|found| matches!(**found, Environment::Statement { .. }))
+        };
+        match command.strip_prefix("end") {
+            Some(name) if is_statement(name) => Token::End(Piece::new(name)),
+            _ if is_statement(&command) => Token::Begin(command),
+            _ => Token::Command(command),
         }
     }
 

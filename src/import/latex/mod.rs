@@ -21,6 +21,7 @@ mod macros;
 mod piece;
 mod premises;
 mod reader;
+mod subject;
 mod vocabulary;
 
 use super::outline::Outline;
@@ -33,6 +34,7 @@ const UNDECIDED: Code = Code::Local("undecided-conditional");
 const UNKNOWN_LABEL: Code = Code::Local("unknown-label");
 const REPEATED_LABEL: Code = Code::Local("repeated-label");
 const UNKNOWN_CITATION: Code = Code::Local("unknown-citation");
+const SKETCH: Code = Code::Local("sketch-admitted");
 const MISPLACED: Code = Code::Local("misplaced");
 
 /// Reading stops at the first error: to go on would withdraw whatever the error hides.

@@ -10,7 +10,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::document::{Block, Document, Proof, Reference};
 use super::labels::Labels;
-use super::{MISPLACED, UNKNOWN_LABEL};
+use super::{MISPLACED, UNKNOWN_LABEL, subject};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::import::markdown::{code, hole};
 use crate::import::outline::{Item, ItemId, PLACEHOLDER, Role};
@@ -33,7 +33,7 @@ pub struct Premises {
 
 pub struct Attached {
     pub statement: Option<usize>,
-    /// False when `\proves` or the title names something that cannot be found.
+    /// False when it may be for another statement.
     pub is_certain: bool,
     pub relies_on: Vec<ItemId>,
 }
@@ -52,7 +52,12 @@ impl Premises {
             if !document.is_blueprint {
                 let is_premise =
                     |to: &&Reference| labels.find(to).is_empty() || labels.statements(to).next().is_some();
-                relies_on = this.resolve(document, labels, proof.marks.refs.iter().filter(is_premise));
+                let numbered = proof.marks.eqrefs.iter().filter(|to| labels.statements(to).next().is_some());
+                relies_on = this.resolve(
+                    document,
+                    labels,
+                    proof.marks.refs.iter().filter(is_premise).chain(numbered),
+                );
                 relies_on.retain(|&premise| Some(premise) != statement);
             }
             this.proofs.push(Attached { statement, is_certain, relies_on });
@@ -109,23 +114,23 @@ impl Premises {
         let titled_after =
             titled_after.filter(|to| labels.find(to).is_empty() || labels.statements(to).next().is_some());
         let Some(named) = proof.marks.proves.as_ref().or(titled_after) else {
-            if proof.follows.is_none() {
+            let Some(last) = proof.follows else {
                 let warning =
                     Diagnostic::warning(MISPLACED, "this proof follows no statement, and is kept as prose");
                 self.diagnostics.push(proof.place.blame(warning.hint("name its statement with `\\proves`")));
-            }
-            // "Proof of the main theorem", under a later heading, is hardly for the statement that came last.
-            let is_far = proof.follows.is_some_and(|last| document.statements[last].section != proof.section);
-            let names_another =
-                proof.title.as_ref().is_some_and(|title| title.to_lowercase().starts_with("proof of"));
-            let is_doubtful = is_far && names_another && !document.is_blueprint;
-            if is_doubtful {
-                let message = "it is not clear what this proves, so it goes with the statement before it, and is not admitted";
-                let warning = Diagnostic::warning(MISPLACED, message)
-                    .hint("put a `\\ref` to the statement in its title");
-                self.diagnostics.push(proof.place.blame(warning));
-            }
-            return (proof.follows, !is_doubtful);
+                return (None, false);
+            };
+            let cites_another =
+                proof.title_refs.iter().flat_map(|to| labels.statements(to)).any(|cited| cited != last);
+            let doubt =
+                subject::doubt(proof, &document.statements[last], document.is_blueprint, cites_another);
+            self.diagnostics.extend(doubt.map(|why| {
+                let message =
+                    format!("this proof {why}, so it goes with the last statement, and is not admitted");
+                let hint = "name its statement: `[Proof of Theorem~\\ref{...}]`, or `\\proves{...}`";
+                proof.place.blame(Diagnostic::warning(MISPLACED, message).hint(hint))
+            }));
+            return (Some(last), doubt.is_none());
         };
         let found: Vec<usize> = labels.statements(named).take(2).collect();
         match found[..] {

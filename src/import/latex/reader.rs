@@ -4,7 +4,7 @@ use std::mem;
 
 use foldhash::{HashMap, HashSet};
 
-use super::document::{Anchor, Block, Document, Level, Link, Marks, Reference, Section, Volume};
+use super::document::{Anchor, Between, Block, Document, Level, Link, Marks, Reference, Section, Volume};
 use super::expand::{Expander, folder_of};
 use super::input::{Token, unclosed};
 use super::lists::List;
@@ -33,6 +33,9 @@ pub struct Reader<'a> {
     pub marks: Marks,
     pub anchor: Anchor,
     pub last_statement: Option<usize>,
+    pub between: Between,
+    /// The statement that each command of a `restatable` repeats.
+    pub restated: HashMap<String, usize>,
     pub lists: Vec<List>,
     /// Where the last outermost list stopped counting.
     pub last_count: usize,
@@ -57,6 +60,8 @@ pub fn read(files: &mut dyn Files, entries: &[String]) -> Fallible<Document> {
         marks: Marks::default(),
         anchor: Anchor::Block(Block::Section(0)),
         last_statement: None,
+        between: Between::Prose,
+        restated: HashMap::default(),
         lists: vec![],
         last_count: 0,
         entries: HashMap::default(),
@@ -239,6 +244,7 @@ impl Reader<'_> {
 
     pub fn begin_section(&mut self, level: Level, title: String) {
         self.end_prose();
+        self.between = self.between.max(Between::Heading);
         let sections = &mut self.document.sections;
         let mut ancestors = std::iter::successors(sections.len().checked_sub(1), |&at| sections[at].parent);
         let parent = ancestors.find(|&at| sections[at].level < level);

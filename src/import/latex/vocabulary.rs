@@ -42,6 +42,7 @@ pub fn is_structural(name: &str) -> bool {
 pub fn is_reference(name: &str) -> bool {
     matches!(name, "ref" | "eqref" | "cref" | "Cref" | "autoref" | "Autoref" | "nameref" | "pageref" | "vref")
         || matches!(name, "Vref" | "crefrange" | "Crefrange" | "labelcref" | "thref" | "zcref" | "prettyref")
+        || matches!(name, "fullref" | "namecref" | "nameCref" | "lcnamecref")
 }
 
 pub fn is_citation(name: &str) -> bool {
@@ -141,8 +142,7 @@ pub fn layout(name: &str) -> Option<&'static str> {
 /// The arguments before the text of a command that shows its text with no change that Markdown has.
 pub fn wrapper(name: &str) -> Option<&'static str> {
     Some(match name {
-        "text" | "textsc" | "textsf" | "mbox" | "hbox" | "fbox" | "underline" | "centerline"
-        | "textsuperscript" => "",
+        "text" | "textsc" | "textsf" | "mbox" | "hbox" | "fbox" | "underline" | "centerline" => "",
         "MakeUppercase" | "uppercase" | "MakeLowercase" | "smash" | "keywords" | "nohyphens" => "",
         "address" | "email" | "subjclass" | "affiliation" | "institute" | "dedicatory" => "[",
         "makebox" | "framebox" => "[[",
