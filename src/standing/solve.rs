@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::graph::{Argument, Graph, NeedId, whole_scope};
 use crate::ledger::{Ledger, RevisionId, StatementId};
-use crate::scope::{Cut, Region, Scope};
+use crate::scope::{Cut, Interval, Region, Scope};
 
 /// What a statement is kept from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,8 @@ impl Solution {
             met: vec![false; graph.need_count()],
             derivation: vec![],
         };
-        let mut solver = Solver { ledger, graph, solution, woken: vec![], watches: BTreeSet::new() };
+        let (woken, watches, starts) = Default::default();
+        let mut solver = Solver { ledger, graph, solution, woken, watches, starts };
         let mut waiting =
             Vec::from_iter(graph.arguments.iter().map(|argument| graph.needs_of(argument).len()));
         let mut ready =
@@ -108,8 +109,10 @@ struct Solver<'a> {
     solution: Solution,
     /// Needs to look at again.
     woken: Vec<NeedId>,
-    /// An unmet need sleeps on the start of one of its gaps: only a scope that reaches that point can meet it.
+    /// An unmet need sleeps on a point in one of its gaps: only a scope that reaches that point can meet it.
     watches: BTreeSet<(StatementId, Cut, NeedId)>,
+    /// Where the pieces of evidence on a statement begin, in order.
+    starts: HashMap<StatementId, Vec<&'a Cut>>,
 }
 
 impl Solver<'_> {
@@ -161,7 +164,8 @@ impl Solver<'_> {
             .map(|part| part.gaps(need.scope).next())
         {
             Some(Some(gap)) => {
-                self.watches.insert((need.statement, gap.extent().from.clone(), id));
+                let point = self.middle(need.statement, gap.extent());
+                self.watches.insert((need.statement, point, id));
                 return false;
             }
             Some(None) if need.scope == whole_scope(self.ledger, need.statement) => {
@@ -173,5 +177,15 @@ impl Solver<'_> {
         }
         self.solution.met[id.get()] = true;
         true
+    }
+
+    /// Halves the pieces that could fill a gap. At either end, each step of an induction would wake all the rest.
+    fn middle(&mut self, statement: StatementId, gap: &Interval) -> Cut {
+        let starts = self.starts.entry(statement).or_insert_with(|| {
+            let admitted = self.graph.on(statement).flat_map(|argument| &argument.admitted);
+            Vec::from_iter(BTreeSet::from_iter(admitted.map(|(_, scope)| &scope.extent().from)))
+        });
+        let [from, to] = [&gap.from, &gap.to].map(|end| starts.partition_point(|&start| start < end));
+        if from < to { starts[from.midpoint(to)] } else { &gap.from }.clone()
     }
 }
