@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::distance::Distances;
-use crate::ledger::{Footing, Mission, Premise, Revision, StatementId};
+use crate::ledger::{Mission, Premise, Revision, StatementId};
 use crate::record::{BranchState, Content, Kind, keywords};
 use crate::standing::{Assessed, Change, EvidenceState, Standing};
 
@@ -74,8 +74,7 @@ impl<'a> Contents<'a> {
         let records = || ledger.ledger.records_of(mission);
         let checkpoints = || records().rev().filter(|record| record.checkpoint().is_some());
         let checkpoint = checkpoints().next().filter(|&newest| holds_the_state(ledger, newest));
-        let waits =
-            |record| matches!(ledger.authority.footing(record), Footing::Lacks(lack) if lack.can_wait());
+        let waits = |record| ledger.authority.awaits_grant(record);
         let mut contents = Self {
             ledger,
             mission,

@@ -166,6 +166,10 @@ impl Authority {
         self.footing(record) == Footing::Counts
     }
 
+    pub fn awaits_grant(&self, record: Revision) -> bool {
+        matches!(self.footing(record), Footing::Lacks(lack) if lack.can_wait())
+    }
+
     pub fn is_current(&self, record: Revision) -> bool {
         self.counts(record) && !self.is_replaced(record)
     }

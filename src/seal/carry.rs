@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{Draft, Namer, decisions, is_own, spell};
 use crate::chain::PublicKey;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ledger::{Footing, Mission, Revision, StatementId};
+use crate::ledger::{Mission, Revision, StatementId};
 use crate::record::{Citation, Compose, Content, Decision, Finding, Kind, Level, Reach, Role};
 use crate::standing::{Assessed, EvidenceState};
 
@@ -164,9 +164,7 @@ impl<'a> Carrier<'a, '_> {
     /// Whether `user`, which is pinned to `old`, is newly taken along.
     fn take(&mut self, user: Revision<'a>, old: Revision) -> Result<bool, Diagnostic> {
         let state = user.evidence().map(|_| self.ledger.judge(user).state);
-        let is_waiting =
-            matches!(self.ledger.authority.footing(user), Footing::Lacks(lack) if lack.can_wait());
-        if is_waiting && user.namesakes().next_back() == Some(user) {
+        if self.ledger.authority.awaits_grant(user) && user.namesakes().next_back() == Some(user) {
             self.left.insert(user, "its key awaits a grant; carry again after that");
         }
         let is_fallen = state.is_some_and(|state| !state.is_live() || state == EvidenceState::Rejected);

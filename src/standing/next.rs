@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Assessed, EvidenceState, Standing};
-use crate::ledger::{Footing, Mission, Revision};
+use crate::ledger::{Mission, Revision};
 use crate::record::{BranchState, Kind, Level, keywords};
 
 keywords! {
@@ -59,7 +59,7 @@ impl Assessed {
             (EvidenceState::Effective, _, Some(premise)) => {
                 (Urgency::Stale, format!("its premise {} has been reworded", premise.name()))
             }
-            _ if matches!(self.authority.footing(record), Footing::Lacks(lack) if lack.can_wait()) => {
+            _ if self.authority.awaits_grant(record) => {
                 (Urgency::Review, format!("it says that {claim} {finding}, but its key awaits a grant"))
             }
             _ => return None,

@@ -9,6 +9,10 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
+fn lower_title(proof: &Proof) -> String {
+    proof.title.as_deref().unwrap_or_default().to_lowercase()
+}
+
 fn form(word: &str) -> Option<&'static str> {
     standard_form(word.trim_end_matches('s'))
 }
@@ -32,18 +36,18 @@ pub fn label_in(title: &str) -> Option<String> {
 
 /// Whether it is titled as `Proof of (i)` or `Part 2` is, so that it needs the statement's other proofs.
 pub fn is_part(proof: &Proof) -> bool {
-    let title = proof.title.as_deref().unwrap_or_default().to_lowercase();
+    let title = lower_title(proof);
     title.contains('(') || words(&title).any(|word| matches!(word, "part" | "case" | "step" | "direction"))
 }
 
 pub fn is_disproof(proof: &Proof) -> bool {
-    let title = proof.title.as_deref().unwrap_or_default().to_lowercase();
+    let title = lower_title(proof);
     matches!(words(&title).next(), Some("disproof" | "refutation" | "counterexample"))
 }
 
 /// Whether it says that it is not a whole argument.
 pub fn is_sketch(proof: &Proof) -> bool {
-    let title = proof.title.as_deref().unwrap_or_default().to_lowercase();
+    let title = lower_title(proof);
     let opening = words(&proof.body).next().map(str::to_lowercase);
     words(&title).any(|word| matches!(word, "sketch" | "idea" | "outline" | "heuristic"))
         || opening.is_none_or(|word| matches!(&*word, "omitted" | "sketch" | "todo" | "exercise"))
@@ -58,7 +62,7 @@ pub fn doubt(
     is_blueprint: bool,
     cites_another: bool,
 ) -> Option<&'static str> {
-    let title = proof.title.as_deref().unwrap_or_default().to_lowercase();
+    let title = lower_title(proof);
     let is_means =
         |word: &&str| matches!(*word, "using" | "via" | "by" | "from" | "assuming" | "with" | "without");
     let subject = Vec::from_iter(words(&title).take_while(|word| !is_means(word)));

@@ -13,7 +13,7 @@ use crate::brief::{Brief, Budget, Layout};
 use crate::bundle::Snapshot;
 use crate::chain::{EntryId, EntryIndex, Name, PublicKey};
 use crate::diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
-use crate::ledger::{Footing, Mission};
+use crate::ledger::Mission;
 use crate::ops::{Workspace, starting};
 use crate::standing::Assessed;
 use crate::store::{Lock, Progress, Store};
@@ -239,7 +239,7 @@ fn ignored(store: &Store, snapshot: &Snapshot, entries: &[(EntryIndex, String)])
 fn waiting(ledger: &Assessed, mission: &Mission) -> Vec<Waiting> {
     let mut keys = indexmap::IndexMap::new();
     for record in ledger.ledger.records_of(mission) {
-        if matches!(ledger.authority.footing(record), Footing::Lacks(lack) if lack.can_wait()) {
+        if ledger.authority.awaits_grant(record) {
             let (key, entry) = (record.author(), record.entry().id());
             keys.entry(key)
                 .or_insert_with(|| Waiting { fingerprint: key.fingerprint(), records: 0, entry })
