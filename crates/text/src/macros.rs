@@ -59,7 +59,13 @@ impl Macros {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
+        // Callers ask about every token, and most are no command.
+        name.starts_with('\\').then(|| self.0.get(name)).flatten().map(String::as_str)
+    }
+
+    /// Of two that exist at once, this is equal only if their definitions are. A clone keeps it.
+    pub fn identity(&self) -> usize {
+        if self.0.is_empty() { 0 } else { Arc::as_ptr(&self.0).addr() }
     }
 }
 

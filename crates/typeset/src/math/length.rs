@@ -45,7 +45,9 @@ pub fn parse(text: &str) -> Option<f32> {
 }
 
 pub fn number(text: &str) -> Option<f32> {
-    text.trim().replace(',', ".").parse().ok().filter(|number: &f32| number.is_finite())
+    let text = text.trim();
+    let number = text.parse().or_else(|_| text.replace(',', ".").parse());
+    number.ok().filter(|number: &f32| number.is_finite())
 }
 
 pub fn of(tokens: &[&str], command: &str) -> Fallible<f32> {

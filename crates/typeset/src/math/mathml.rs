@@ -22,19 +22,16 @@ pub enum Part<'a> {
     Text(&'a str),
 }
 
-/// The value of an attribute.
-pub fn attribute<'a>(attributes: &'a str, name: &str) -> Option<&'a str> {
+/// The name and the value of each of a tag's attributes.
+pub fn each_attribute(mut attributes: &str) -> impl Iterator<Item = (&str, &str)> {
     // Most elements have none, and the rest a few short ones, so a plain scan is the quickest.
-    let mut rest = attributes;
-    while let Some(opening) = rest.bytes().position(|byte| byte == b'"') {
-        let (key, value) = (&rest[..opening], &rest[opening + 1..]);
-        let length = value.bytes().position(|byte| byte == b'"')?;
-        if key.trim_ascii_start().strip_suffix('=') == Some(name) {
-            return Some(&value[..length]);
-        }
-        rest = &value[length + 1..];
-    }
-    None
+    let until_quote = |text: &str| text.bytes().position(|byte| byte == b'"');
+    std::iter::from_fn(move || {
+        let (name, rest) = attributes.split_at(until_quote(attributes)?);
+        let (value, rest) = rest[1..].split_at(until_quote(&rest[1..])?);
+        attributes = &rest[1..];
+        Some((name.trim_ascii_start().strip_suffix('=')?, value))
+    })
 }
 
 /// The tags and texts of the library's output.
@@ -65,7 +62,7 @@ pub fn parts(mut mathml: &str) -> impl Iterator<Item = Part<'_>> {
 
 /// What the library cannot make. It is asked for a space of as many `ex` as the mark's number, which keeps
 /// the place and changes no spacing around it. All other lengths reach the library in ems.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub enum Mark {
     /// The element that begins with the mark gets this name and these attributes.
     Parent { name: &'static str, attributes: String },
@@ -202,7 +199,7 @@ fn mark_wide_accent(out: &mut String, name: &str, start: usize) {
 }
 
 pub fn unescape(text: &str) -> Cow<'_, str> {
-    if !text.contains('&') {
+    if text.bytes().all(|byte| byte != b'&') {
         return text.into();
     }
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];

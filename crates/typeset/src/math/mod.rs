@@ -24,7 +24,6 @@ use cairn_text::Macros;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use expand::Expanded;
 pub(crate) use measure::least_width;
 pub(crate) use source::{Definitions, maths_for, packages, source};
 
@@ -43,11 +42,18 @@ pub struct Typesetter {
     cache: [Mutex<Shard>; SHARDS],
 }
 
-/// Markup by formula. A full shard is emptied.
+/// By the hash of what was asked for. A full shard is emptied.
 #[derive(Default)]
 struct Shard {
-    markup: HashMap<Expanded, String>,
+    formulas: HashMap<u64, Remembered>,
     bytes: usize,
+}
+
+struct Remembered {
+    tex: String,
+    display: bool,
+    macros: Macros,
+    markup: String,
 }
 
 impl Default for Typesetter {
@@ -59,22 +65,24 @@ impl Default for Typesetter {
 impl Typesetter {
     /// Appends a formula's markup, or says why there is none.
     pub fn formula(&self, tex: &str, display: bool, macros: &Macros, out: &mut String) -> Fallible<()> {
-        let expanded = expand::expand(tex, display, macros)?;
-        let shard = &self.cache[FixedState::default().hash_one(&expanded) as usize % SHARDS];
-        let shard = || shard.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(markup) = shard().markup.get(&expanded) {
-            out.push_str(markup);
+        let asked = (tex, display, macros.identity());
+        let hash = FixedState::default().hash_one(asked);
+        let shard = || self.cache[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = shard().formulas.get(&hash)
+            && (known.tex.as_str(), known.display, known.macros.identity()) == asked
+        {
+            out.push_str(&known.markup);
             return Ok(());
         }
-        let mathml = expanded.convert()?;
+        let mathml = expand::expand(tex, display, macros)?.convert()?;
         let markup = if display { lines::displayed(&mathml) } else { lines::inline(&mathml) };
         out.push_str(&markup);
         let mut shard = shard();
         if shard.bytes > SHARD_BYTES {
             *shard = Shard::default();
         }
-        shard.bytes += expanded.bytes() + markup.capacity();
-        shard.markup.insert(expanded, markup);
+        shard.bytes += size_of::<Remembered>() + tex.len() + markup.capacity();
+        shard.formulas.insert(hash, Remembered { tex: tex.into(), display, macros: macros.clone(), markup });
         Ok(())
     }
 

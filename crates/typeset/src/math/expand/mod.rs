@@ -18,7 +18,6 @@ use super::{Fallible, dialect, library, symbols};
 use text::Font;
 
 /// A formula as the library should read it.
-#[derive(PartialEq, Eq, Hash)]
 pub struct Expanded {
     tex: String,
     display: bool,
@@ -28,16 +27,6 @@ pub struct Expanded {
 impl Expanded {
     pub fn convert(&self) -> Fallible<MathMl> {
         mathml::tidy(&library::convert(&self.tex, self.display)?, &self.marks)
-    }
-
-    /// About how much memory it holds.
-    pub fn bytes(&self) -> usize {
-        let mark = |mark: &Mark| match mark {
-            Mark::Parent { attributes: text, .. } | Mark::Element(text) => {
-                size_of::<Mark>() + text.capacity()
-            }
-        };
-        size_of::<Self>() + self.tex.capacity() + self.marks.iter().map(mark).sum::<usize>()
     }
 }
 
