@@ -1,10 +1,12 @@
 //! OpenSSH Ed25519 keys, and the signature of an entry.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::str::FromStr;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use ed25519_dalek::{Signature, VerifyingKey};
+use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::public::{Ed25519PublicKey, KeyData};
@@ -33,9 +35,23 @@ impl PublicKey {
                 && expected.to_pem(LineEnding::LF).ok()?.as_bytes() == armoured;
             let signed =
                 SshSig::signed_data(NAMESPACE, HashAlg::Sha512, message).ok().filter(|_| is_exact)?;
-            VerifyingKey::from_bytes(&self.0).ok()?.verify_strict(&signed, &point).ok()
+            self.on_the_curve()?.verify_strict(&signed, &point).ok()
         };
         check().is_some()
+    }
+
+    /// Finding the point is a fifth of checking a signature, and few keys sign many entries, so each thread keeps some.
+    fn on_the_curve(&self) -> Option<VerifyingKey> {
+        const MOST_KEPT: usize = 256;
+        thread_local! {
+            static POINTS: RefCell<HashMap<PublicKey, Option<VerifyingKey>>> = RefCell::default();
+        }
+        POINTS.with_borrow_mut(|points| {
+            if points.len() > MOST_KEPT {
+                points.clear();
+            }
+            *points.entry(*self).or_insert_with(|| VerifyingKey::from_bytes(&self.0).ok())
+        })
     }
 
     fn data(&self) -> KeyData {
