@@ -22,7 +22,7 @@ use archive::{Archive, Packer};
 use bag::{Info, Listing};
 use cairn_core::ledger::Revision;
 use cairn_diagnostic::{Code, Diagnostic, Failure, Result};
-use cairn_site::Fingerprint;
+use cairn_view::pages::Fingerprint;
 
 /// What made a bundle. Only the same release derives the same bytes.
 pub const RELEASE: &str = concat!("cairn ", env!("CARGO_PKG_VERSION"));

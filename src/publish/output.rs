@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use cairn_diagnostic::{Code, Diagnostic, Failure, OrFail, Result};
-use cairn_site::{File, Fingerprint};
+use cairn_site::File;
 use cairn_view::address;
+use cairn_view::pages::Fingerprint;
 use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use cairn_site::Fingerprint;
+use cairn_view::pages::Fingerprint;
 use foldhash::HashMap;
 use rayon::prelude::*;
 

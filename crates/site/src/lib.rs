@@ -4,7 +4,6 @@
 //! a bundle, or the preview server. Nothing here touches a disk, or can ask the ledger anything that a card does not say.
 
 mod bibtex;
-mod fingerprint;
 mod html;
 mod map;
 mod neighbours;
@@ -18,11 +17,10 @@ use std::sync::{Mutex, PoisonError};
 
 use cairn_diagnostic::{Diagnostic, Result, Severity};
 use cairn_typeset::Typesetter;
-use cairn_view::pages::{Attachment, Catalogue, Part, RecordKey};
+use cairn_view::pages::{Attachment, Catalogue, Fingerprint, Part, RecordKey};
 use rayon::prelude::*;
 use serde_json::json;
 
-pub use fingerprint::Fingerprint;
 pub use pages::as_on_a_screen;
 use renderer::Renderer;
 use theme::Templates;

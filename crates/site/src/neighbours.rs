@@ -1,7 +1,7 @@
 //! A small drawing of what a claim rests on, and what rests on it.
 
 use cairn_typeset::escape;
-use cairn_view::pages::{Bounded, Link};
+use cairn_view::pages::{Bounded, Link, Shared};
 
 use crate::html::{Html, href};
 use crate::renderer::Renderer;
@@ -19,9 +19,9 @@ const MARGIN: usize = 9;
 /// It repeats the lists, so screen readers and the tab key skip it.
 pub fn draw(
     renderer: &Renderer,
-    premises: &Bounded<Link>,
+    premises: &Bounded<Shared<Link>>,
     claim: &Link,
-    users: &Bounded<Link>,
+    users: &Bounded<Shared<Link>>,
 ) -> Option<Html> {
     let height = PITCH * rows(premises).max(rows(users));
     if height == 0 {
@@ -56,12 +56,12 @@ pub fn draw(
     )))
 }
 
-fn total(side: &Bounded<Link>) -> usize {
+fn total(side: &Bounded<Shared<Link>>) -> usize {
     side.items.len() + side.more
 }
 
 /// The last row counts those that are not drawn.
-fn rows(side: &Bounded<Link>) -> usize {
+fn rows(side: &Bounded<Shared<Link>>) -> usize {
     total(side).min(MOST_NODES + 1)
 }
 

@@ -13,33 +13,51 @@ pub fn words(text: &str) -> impl Iterator<Item = String> {
 /// Visits what [`words`] returns, without an allocation for each.
 pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
     let mut word = String::new();
-    let mut end = |word: &mut String| {
-        if !word.is_empty() {
-            visit(word);
-            word.clear();
+    let mut rest = text;
+    while let Some(typed) = rest.chars().next() {
+        if word.is_empty()
+            && let Some((ready, after)) = ready_word(rest)
+        {
+            visit(ready);
+            rest = after;
+            continue;
         }
-    };
-    for typed in text.chars() {
+        rest = &rest[typed.len_utf8()..];
         if typed.is_ascii_alphanumeric() {
             word.push(typed.to_ascii_lowercase());
         } else if typed.is_ascii() {
-            end(&mut word);
+            end(&mut word, &mut visit);
         } else {
             for letter in typed.nfkd().flat_map(char::to_lowercase).filter(|&c| !is_combining_mark(c)) {
                 match respelt(letter) {
                     Some(plain) => word.push_str(plain),
                     None if is_a_word_alone(letter) => {
-                        end(&mut word);
+                        end(&mut word, &mut visit);
                         word.push(letter);
-                        end(&mut word);
+                        end(&mut word, &mut visit);
                     }
-                    None if !letter.is_alphanumeric() => end(&mut word),
+                    None if !letter.is_alphanumeric() => end(&mut word, &mut visit),
                     None => word.push(letter),
                 }
             }
         }
     }
-    end(&mut word);
+    end(&mut word, &mut visit);
+}
+
+/// Most words need no change. This is such a word, if the text starts with one, and what follows it.
+fn ready_word(text: &str) -> Option<(&str, &str)> {
+    let length = text.bytes().take_while(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()).count();
+    let is_whole =
+        text.as_bytes().get(length).is_none_or(|next| next.is_ascii() && !next.is_ascii_uppercase());
+    (length > 0 && is_whole).then(|| text.split_at(length))
+}
+
+fn end(word: &mut String, visit: &mut impl FnMut(&str)) {
+    if !word.is_empty() {
+        visit(word);
+        word.clear();
+    }
 }
 
 /// Letters that Unicode does not decompose.

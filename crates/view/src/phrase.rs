@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::Stretch;
 use crate::difference::marked;
-use crate::pages::{Attachment, Link};
+use crate::pages::{Attachment, Link, Shared};
 
 /// A line's worth of words.
 #[derive(Clone, Default, Serialize)]
@@ -42,9 +42,9 @@ pub enum Span {
     /// From one wording to another.
     Difference(Vec<Stretch>),
     /// A link to a record, with its badge.
-    Record(Box<Link>),
+    Record(Shared<Link>),
     /// A link to a record in running text.
-    Mention(Box<Link>),
+    Mention(Shared<Link>),
     /// A link to any other page of the site.
     Link {
         path: String,

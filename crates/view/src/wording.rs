@@ -2,6 +2,7 @@
 //! wording, and no importer's mark or other bookkeeping.
 
 use std::fmt::Write;
+use std::sync::OnceLock;
 
 use cairn_core::ledger::Revision;
 use cairn_core::record::Ref;
@@ -37,12 +38,20 @@ impl Difference {
 
 /// Two texts. Comparing them costs more than the rest of a card, so that is left until the result is shown.
 #[derive(Default, Serialize)]
-pub struct Versions([String; 2]);
+pub struct Versions {
+    texts: [String; 2],
+    #[serde(skip)]
+    difference: OnceLock<Vec<Stretch>>,
+}
 
 impl Versions {
-    pub fn difference(&self) -> Vec<Stretch> {
-        let [old, new] = &self.0;
-        word_diff(old, new)
+    fn new(texts: [String; 2]) -> Self {
+        Self { texts, difference: OnceLock::new() }
+    }
+
+    pub fn difference(&self) -> &[Stretch] {
+        let [old, new] = &self.texts;
+        self.difference.get_or_init(|| word_diff(old, new))
     }
 }
 
@@ -51,7 +60,7 @@ pub(crate) fn revision_versions(older: Revision, newer: Revision) -> Versions {
     if newer.claim().is_some() && older.wording() != newer.wording() {
         return wording_versions(older, newer);
     }
-    Versions([older, newer].map(|record| {
+    Versions::new([older, newer].map(|record| {
         let mut text = record.text().to_owned();
         if record.imported.is_some() {
             text.replace_range(record.span_of("imported"), "");
@@ -61,12 +70,12 @@ pub(crate) fn revision_versions(older: Revision, newer: Revision) -> Versions {
 }
 
 pub(crate) fn wording_diff(older: Revision, newer: Revision) -> Vec<Stretch> {
-    wording_versions(older, newer).difference()
+    wording_versions(older, newer).difference().to_vec()
 }
 
 /// A title is no part of a wording. But a new one will be shown with the standing, so it is given too.
 fn wording_versions(older: Revision, newer: Revision) -> Versions {
-    Versions([older, newer].map(|claim| {
+    Versions::new([older, newer].map(|claim| {
         let mut terms = terms(claim);
         if older.title != newer.title {
             terms.extend(claim.title.clone().map(|title| ("title".into(), title)));

@@ -2,9 +2,10 @@
 
 use cairn_view::pages::LogPage;
 use serde::Serialize;
+use tera::Value;
 
 use crate::html::{Html, TO_ROOT};
-use crate::renderer::{List, Pager, Renderer, Signed};
+use crate::renderer::{List, Pager, Renderer};
 
 #[derive(Serialize)]
 pub struct Variables<'c> {
@@ -17,7 +18,7 @@ pub struct Variables<'c> {
 struct Entry<'c> {
     short: &'c str,
     message: &'c str,
-    signed: Signed<'c>,
+    signed: Value,
     time: &'c str,
     parents: &'c [String],
     records: List<Html>,
@@ -29,7 +30,7 @@ pub fn variables<'c>(renderer: &Renderer, card: &'c LogPage) -> Variables<'c> {
     let entries = card.entries.iter().map(|row| Entry {
         short: &row.short,
         message: &row.message,
-        signed: Signed::of(&row.signed),
+        signed: renderer.signed(&row.signed),
         time: &row.time,
         parents: &row.parents,
         records: renderer.links(&row.records),

@@ -16,14 +16,14 @@ mod run;
 mod table;
 
 use cairn_diagnostic::{OrFail, Result};
-use cairn_view::pages::{Page, PageCard};
+use cairn_view::pages::{Fingerprint, Page, PageCard};
 use serde::Serialize;
 use serde_json::json;
 use tera::{Context, Value};
 
 use crate::html::href;
 use crate::renderer::Renderer;
-use crate::{Destination, File, Fingerprint, map, search};
+use crate::{Destination, File, map, search};
 
 pub use run::as_on_a_screen;
 
@@ -36,7 +36,7 @@ pub fn write(renderer: &Renderer, page: &Page, destination: Destination) -> Resu
     let bytes = match &page.card {
         PageCard::Record(card) => {
             let template = if card.argument.is_some() { "claim.html" } else { "record.html" };
-            fill(renderer, page, template, record::variables(renderer, card)?)?
+            render(renderer, page, template, record::context(renderer, card)?)?
         }
         PageCard::Mission(card) => fill(renderer, page, "mission.html", mission::variables(renderer, card))?,
         PageCard::List(card) => fill(renderer, page, "list.html", list::variables(renderer, card))?,
@@ -82,7 +82,10 @@ fn source(renderer: &Renderer, page: &Page) -> Option<Fingerprint> {
 }
 
 fn fill(renderer: &Renderer, page: &Page, template: &str, variables: impl Serialize) -> Result<Vec<u8>> {
-    let mut context = Context::from_serialize(&variables).or_fail("fill", template)?;
+    render(renderer, page, template, Context::from_serialize(&variables).or_fail("fill", template)?)
+}
+
+fn render(renderer: &Renderer, page: &Page, template: &str, mut context: Context) -> Result<Vec<u8>> {
     context.insert_value(
         "mission",
         page.mission.as_ref().map_or(Value::none(), |mission| renderer.mission(mission)),

@@ -9,30 +9,7 @@ use tera::{Context, Value};
 
 use super::{claim, run};
 use crate::html::{Html, href};
-use crate::renderer::{CONTEXT, Fact, List, Notice, Renderer, Signed};
-
-#[derive(Serialize)]
-pub struct Variables<'c> {
-    title: String,
-    heading: Html,
-    reference: &'c str,
-    notices: Vec<Notice>,
-    record: Value,
-    /// In place of the record's body.
-    text: Option<Html>,
-    claim: Option<Value>,
-    about: Vec<Fact>,
-    judgments: Option<List<Value>>,
-    comments: List<Comment>,
-    related: Vec<Related>,
-    revisions: Option<List<Revision<'c>>>,
-    tags: Vec<Html>,
-    label: Option<&'c str>,
-    permalink: Option<String>,
-    argument: Option<claim::Argument<'c>>,
-    run: Option<run::Run<'c>>,
-    runs: Option<run::Table<'c>>,
-}
+use crate::renderer::{CONTEXT, List, Renderer};
 
 #[derive(Serialize)]
 struct Comment {
@@ -49,12 +26,12 @@ struct Related {
 }
 
 #[derive(Serialize)]
-struct Revision<'c> {
+struct Revision {
     number: u32,
     href: String,
     is_shown: bool,
     badge: Html,
-    signed: Signed<'c>,
+    signed: Value,
     difference: Vec<Change>,
 }
 
@@ -64,28 +41,31 @@ struct Change {
     text: String,
 }
 
-pub fn variables<'c>(renderer: &Renderer, card: &'c RecordPage) -> Result<Variables<'c>> {
+/// There are more of these pages than of all others, and a context costs less to make directly than from a struct.
+pub fn context(renderer: &Renderer, card: &RecordPage) -> Result<Context> {
     warn_of_formulas(renderer, card);
     let related = card.related.iter().map(|(label, list)| Related { label, list: renderer.links(list) });
-    Ok(Variables {
-        title: renderer.plain(&card.heading),
-        heading: renderer.html(&card.heading),
-        reference: &card.reference,
-        notices: renderer.notices(&card.notices),
-        record: renderer.record(&card.record),
-        text: with_statements(renderer, card)?,
-        claim: card.claim.as_ref().map(|claim| renderer.statement(claim)),
-        about: renderer.facts(&card.about),
-        judgments: card.judgments.as_ref().map(|list| renderer.records(list)),
-        comments: List::of(&card.comments, |row| comment(renderer, row)),
-        related: related.collect(),
-        revisions: card.revisions.as_ref().map(|list| List::of(list, |row| revision(renderer, row))),
-        tags: renderer.all(&card.tags),
-        label: card.label.as_deref(),
-        permalink: card.permanent.as_deref().map(href),
-        argument: card.argument.as_ref().map(|argument| claim::argument(renderer, argument)),
-        run: card.run.as_ref().map(|run| run::run(renderer, run, &card.record.body.macros)).transpose()?,
-        runs: card.runs.as_ref().map(|runs| run::table(renderer, runs)).transpose()?,
+    let run = card.run.as_ref().map(|run| run::run(renderer, run, &card.record.body.macros)).transpose()?;
+    let runs = card.runs.as_ref().map(|runs| run::table(renderer, runs)).transpose()?;
+    Ok(tera::context! {
+        title => &renderer.plain(&card.heading),
+        heading => &renderer.html(&card.heading),
+        reference => &card.reference,
+        notices => &renderer.notices(&card.notices),
+        record => &renderer.record(&card.record),
+        text => &with_statements(renderer, card)?,
+        claim => &card.claim.as_ref().map(|claim| renderer.statement(claim)),
+        about => &renderer.facts(&card.about),
+        judgments => &card.judgments.as_ref().map(|list| renderer.records(list)),
+        comments => &List::of(&card.comments, |row| comment(renderer, row)),
+        related => &Vec::from_iter(related),
+        revisions => &card.revisions.as_ref().map(|list| List::of(list, |row| revision(renderer, row))),
+        tags => &renderer.all(&card.tags),
+        label => &card.label,
+        permalink => &card.permanent.as_deref().map(href),
+        argument => &card.argument.as_ref().map(|argument| claim::argument(renderer, argument)),
+        run => &run,
+        runs => &runs,
     })
 }
 
@@ -98,7 +78,7 @@ fn comment(renderer: &Renderer, row: &CommentRow) -> Comment {
     }
 }
 
-fn revision<'c>(renderer: &Renderer, row: &'c RevisionRow) -> Revision<'c> {
+fn revision(renderer: &Renderer, row: &RevisionRow) -> Revision {
     let change = |stretch: &Stretch| match stretch {
         Stretch::Same(text) => Change { change: "kept", text: abridged(text, CONTEXT) },
         Stretch::Removed(text) => Change { change: "removed", text: text.clone() },
@@ -109,7 +89,7 @@ fn revision<'c>(renderer: &Renderer, row: &'c RevisionRow) -> Revision<'c> {
         href: href(&row.path),
         is_shown: row.is_shown,
         badge: renderer.html(&row.badge),
-        signed: Signed::of(&row.signed),
+        signed: renderer.signed(&row.signed),
         difference: row.versions.difference().iter().map(change).collect(),
     }
 }

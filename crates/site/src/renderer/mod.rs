@@ -13,13 +13,13 @@ use std::rc::Rc;
 use std::sync::PoisonError;
 
 use cairn_diagnostic::Diagnostic;
-use cairn_view::pages::RecordKey;
+use cairn_view::pages::{Fingerprint, RecordKey};
 use foldhash::HashMap;
 use tera::Value;
 
 pub use citations::Bibliographies;
 pub use record::Typeset;
-pub use shapes::{Fact, List, Notice, Pager, Share, Signed, tally};
+pub use shapes::{Fact, List, Notice, Pager, Share, tally};
 
 use crate::Site;
 use crate::html::href;
@@ -32,6 +32,7 @@ pub struct Renderer<'s, 'a> {
     bodies: Memo<RecordKey, Rc<Typeset>>,
     records: Memo<RecordKey, Value>,
     statements: Memo<RecordKey, Value>,
+    signatures: Memo<Fingerprint, Value>,
     /// By the mission's name.
     headings: Memo<String, Value>,
     /// For the records that the page shows in full: where on it a link to each leads, by the record's path.
@@ -46,6 +47,7 @@ impl<'s, 'a> Renderer<'s, 'a> {
             bodies: Memo::new(),
             records: Memo::new(),
             statements: Memo::new(),
+            signatures: Memo::new(),
             headings: Memo::new(),
             anchors: HashMap::default(),
             has_warned: Cell::new(false),

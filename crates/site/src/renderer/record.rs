@@ -12,7 +12,7 @@ use cairn_view::{State, Tone};
 use serde::Serialize;
 use tera::Value;
 
-use super::{Fact, Renderer, Signed};
+use super::{Fact, Renderer};
 use crate::html::{Html, data_address, href};
 
 /// Bytes of pictures that one body may carry within itself.
@@ -31,7 +31,7 @@ struct Record<'c> {
     heading: Html,
     href: String,
     state: Option<State>,
-    signed: Signed<'c>,
+    signed: Value,
     qualifications: Vec<Html>,
     body: Html,
     facts: Vec<Fact>,
@@ -142,7 +142,7 @@ impl Renderer<'_, '_> {
                 heading: self.html(&card.heading),
                 href: href(&card.path),
                 state: card.state,
-                signed: Signed::of(&card.signed),
+                signed: self.signed(&card.signed),
                 qualifications: self.all(&card.qualifications),
                 body: self.body(&card.body).html.clone(),
                 facts: self.facts(&card.facts),

@@ -1,6 +1,6 @@
 //! The small shapes that many templates share.
 
-use cairn_view::pages::{self as cards, Bounded, Facts};
+use cairn_view::pages::{self as cards, Bounded, Facts, Shared};
 use cairn_view::{Phrase, Tone};
 use serde::Serialize;
 use tera::Value;
@@ -29,7 +29,7 @@ pub struct Notice {
 }
 
 #[derive(Serialize)]
-pub struct Signed<'c> {
+struct Signed<'c> {
     name: &'c str,
     href: String,
     agent: Option<&'c str>,
@@ -66,19 +66,6 @@ impl<T> List<T> {
     }
 }
 
-impl<'c> Signed<'c> {
-    pub fn of(card: &'c cards::Signed) -> Self {
-        Self {
-            name: &card.signer.name,
-            href: href(&card.key_path),
-            agent: card.signer.agent.as_deref(),
-            date: &card.date,
-            log: href(&card.log_path),
-            unsealed: card.unsealed,
-        }
-    }
-}
-
 impl Pager {
     /// `root` is the way from the page to the site's root.
     pub fn of(card: &cards::Pager, root: &str) -> Self {
@@ -106,6 +93,19 @@ pub fn tally(shares: &[cairn_view::Share]) -> Vec<Share> {
 }
 
 impl Renderer<'_, '_> {
+    pub fn signed(&self, card: &Shared<cards::Signed>) -> Value {
+        self.signatures.get(&card.fingerprint(), || {
+            Value::from_serializable(&Signed {
+                name: &card.signer.name,
+                href: href(&card.key_path),
+                agent: card.signer.agent.as_deref(),
+                date: &card.date,
+                log: href(&card.log_path),
+                unsealed: card.unsealed,
+            })
+        })
+    }
+
     pub fn facts(&self, facts: &Facts) -> Vec<Fact> {
         facts.0.iter().map(|fact| Fact { label: fact.label, values: self.all(&fact.values) }).collect()
     }
@@ -123,7 +123,7 @@ impl Renderer<'_, '_> {
         List::of(list, |link| self.html(link))
     }
 
-    pub fn records(&self, list: &Bounded<cards::RecordCard>) -> List<Value> {
+    pub fn records(&self, list: &Bounded<Shared<cards::RecordCard>>) -> List<Value> {
         List::of(list, |card| self.record(card))
     }
 }

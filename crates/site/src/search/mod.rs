@@ -14,14 +14,14 @@ mod segment;
 use std::ops::Range;
 
 use cairn_diagnostic::{OrFail, Result};
-use cairn_view::pages::{SearchDocument, SearchDocuments};
+use cairn_view::pages::{Fingerprint, SearchDocument, SearchDocuments};
 use cairn_view::search::Searchable;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{Destination, File, Fingerprint, Site};
+use crate::{Destination, File, Site};
 
 const HITS_PER_FILE: usize = 32;
 const NAMES_PER_FILE: usize = 512;

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use cairn_diagnostic::Result;
+use cairn_view::pages::Fingerprint;
 use cairn_view::search::can_be_misspelt;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -14,7 +15,6 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{HITS_PER_FILE, Writer, push_number};
-use crate::Fingerprint;
 
 /// A segment ends at the last multiple of each of these. So a query reads few segments, and a new record changes only
 /// the last and smallest.
@@ -84,9 +84,11 @@ fn read_batch(writer: &Writer, numbers: Range<usize>) -> Result<Terms> {
     let mut terms = Terms::default();
     for number in numbers {
         let Some(searchable) = writer.searchable(number)? else { continue };
-        for (term, weight) in searchable.weights(|_| true) {
-            terms.entry(term).or_default().push((number as u32, weight));
-        }
+        let add = |term: &str, weight| match terms.get_mut(term) {
+            Some(postings) => postings.push((number as u32, weight)),
+            None => drop(terms.insert(term.into(), vec![(number as u32, weight)])),
+        };
+        searchable.each_weight(|_| true, add);
     }
     Ok(terms)
 }

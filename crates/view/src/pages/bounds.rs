@@ -6,7 +6,7 @@ use cairn_core::scope::Number;
 use serde::Serialize;
 
 use super::lists::Overflow;
-use super::{Bounded, Catalogue, Link};
+use super::{Bounded, Catalogue, Link, Shared};
 use crate::bounds::{BoundCard, Leader, Table, best_elsewhere};
 use crate::{Phrase, Text};
 
@@ -19,7 +19,7 @@ const LOGARITHMIC_FROM: f64 = 2.0;
 
 #[derive(Serialize)]
 pub struct BoundsTable {
-    pub quantity: Link,
+    pub quantity: Shared<Link>,
     pub best: Bounded<BoundRow>,
     /// Those that would be better, but are not established.
     pub claimed: Bounded<BoundRow>,

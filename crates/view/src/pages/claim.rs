@@ -12,7 +12,8 @@ use super::link::is_unsealed;
 use super::lists::Overflow;
 use super::notices::{self, Notice};
 use super::{
-    Bounded, BoundsTable, Catalogue, Coverage, Facts, Link, RecordCard, bounds, coverage, facts, reading,
+    Bounded, BoundsTable, Catalogue, Coverage, Facts, Link, RecordCard, Shared, bounds, coverage, facts,
+    reading,
 };
 use crate::explain::explain_to_a_stranger;
 use crate::rewording::rewordings_of;
@@ -36,9 +37,9 @@ pub struct Argument {
     /// Newest first.
     pub rewordings: Bounded<Judged>,
     /// The claim itself, between its premises and its users.
-    pub centre: Link,
-    pub premises: Bounded<Link>,
-    pub users: Bounded<Link>,
+    pub centre: Shared<Link>,
+    pub premises: Bounded<Shared<Link>>,
+    pub users: Bounded<Shared<Link>>,
     /// Where the map shows it, from the mission's folder.
     pub map: Option<String>,
     pub reading: Option<String>,
@@ -48,8 +49,8 @@ pub struct Argument {
 
 #[derive(Serialize)]
 pub struct Judged {
-    pub record: RecordCard,
-    pub judgments: Bounded<RecordCard>,
+    pub record: Shared<RecordCard>,
+    pub judgments: Bounded<Shared<RecordCard>>,
 }
 
 /// What a bibliography says of a claim.

@@ -4,7 +4,7 @@ use cairn_core::ledger::Mission;
 use cairn_diagnostic::Result;
 use serde::Serialize;
 
-use super::{Catalogue, Emit, Link, MissionHeading, Page, PageCard, Pager, mission};
+use super::{Catalogue, Emit, Link, MissionHeading, Page, PageCard, Pager, Shared, mission};
 use crate::{Share, address};
 
 const MISSIONS_PER_PAGE: usize = 100;
@@ -20,7 +20,7 @@ pub struct FrontPage {
 pub struct MissionSummary {
     pub heading: MissionHeading,
     pub settled: bool,
-    pub targets: Vec<Link>,
+    pub targets: Vec<Shared<Link>>,
     /// How many targets are left out.
     pub more: usize,
     pub tally: Vec<Share>,

@@ -4,8 +4,8 @@ use cairn_core::chain::{EntryIndex, PublicKey};
 use cairn_core::ledger::{Mission, Revision};
 use serde::Serialize;
 
-use super::Catalogue;
 use super::log::ENTRIES_PER_PAGE;
+use super::{Catalogue, Shared};
 use crate::{Phrase, Signer, Span, StandingCard, State, Text, Tone, address};
 
 #[derive(Clone, Serialize)]
@@ -59,7 +59,11 @@ impl Catalogue<'_> {
         }
     }
 
-    pub(super) fn link_to(&self, record: Revision) -> Link {
+    pub(super) fn link_to(&self, record: Revision) -> Shared<Link> {
+        self.links.get(record.id().get(), || Shared::new(self.new_link(record)))
+    }
+
+    fn new_link(&self, record: Revision) -> Link {
         let claim = StandingCard::of(self.assessed, record);
         let badge = match &claim {
             Some(claim) => claim.badge(unsealed_caution(record)),
@@ -75,12 +79,12 @@ impl Catalogue<'_> {
 
     /// A link with its badge.
     pub(super) fn link(&self, record: Revision) -> Phrase {
-        Span::Record(Box::new(self.link_to(record))).into()
+        Span::Record(self.link_to(record)).into()
     }
 
     /// A link in running text.
     pub(super) fn mention(&self, record: Revision) -> Phrase {
-        Span::Mention(Box::new(self.link_to(record))).into()
+        Span::Mention(self.link_to(record)).into()
     }
 
     pub(super) fn key_stem(&self, mission: &Mission, key: &PublicKey) -> String {
@@ -100,7 +104,11 @@ impl Catalogue<'_> {
         format!("{}@{page}.html#{}", self.stem(mission, "log"), ledger.chain[entry].id().short())
     }
 
-    pub(super) fn signed(&self, index: EntryIndex) -> Signed {
+    pub(super) fn signed(&self, index: EntryIndex) -> Shared<Signed> {
+        self.signatures.get(index.get(), || Shared::new(self.new_signed(index)))
+    }
+
+    fn new_signed(&self, index: EntryIndex) -> Signed {
         let mission = self.assessed.ledger.mission_of(index);
         let entry = &self.assessed.ledger.chain[index];
         let key = &entry.manifest().author;

@@ -6,7 +6,7 @@ use cairn_diagnostic::Result;
 use serde::Serialize;
 
 use super::lists::Listing;
-use super::{Bounded, Catalogue, Emit, PageCard, Pager, Signed};
+use super::{Bounded, Catalogue, Emit, PageCard, Pager, Shared, Signed};
 use crate::{Phrase, Span, address};
 
 pub(super) const ENTRIES_PER_PAGE: usize = 100;
@@ -27,7 +27,7 @@ pub struct LogPage {
 pub struct LogRow {
     pub short: String,
     pub message: String,
-    pub signed: Signed,
+    pub signed: Shared<Signed>,
     pub time: String,
     pub parents: Vec<String>,
     pub records: Bounded<Phrase>,

@@ -12,8 +12,8 @@ use super::index::distinct;
 use super::lists::Overflow;
 use super::notices::{self, Notice};
 use super::{
-    Body, Bounded, BoundsTable, Catalogue, Emit, Facts, PageCard, RecordCard, StatementCard, bounds, claim,
-    contents, credits, facts, reading, unused,
+    Body, Bounded, BoundsTable, Catalogue, Emit, Facts, PageCard, RecordCard, Shared, StatementCard, bounds,
+    claim, contents, credits, facts, reading, unused,
 };
 use crate::explain::explain_to_a_stranger;
 use crate::{Phrase, Share, Span, address};
@@ -37,14 +37,14 @@ pub struct MissionPage {
     pub targets: Bounded<Featured>,
     /// Where there are no targets, the results that nothing else uses.
     pub unused: Bounded<Phrase>,
-    pub first_open: Bounded<StatementCard>,
+    pub first_open: Bounded<Shared<StatementCard>>,
     /// The first open dependencies in missions that the ledger lacks.
     pub absent: Vec<Phrase>,
-    pub sections: Vec<(&'static str, Bounded<RecordCard>)>,
+    pub sections: Vec<(&'static str, Bounded<Shared<RecordCard>>)>,
     pub refuted: Bounded<Featured>,
     pub changes: Vec<Phrase>,
     pub tags: Bounded<Phrase>,
-    pub checkpoints: Bounded<RecordCard>,
+    pub checkpoints: Bounded<Shared<RecordCard>>,
     pub facts: Facts,
     pub set_aside: Bounded<Phrase>,
 }
@@ -52,7 +52,7 @@ pub struct MissionPage {
 /// A claim with why it stands so.
 #[derive(Serialize)]
 pub struct Featured {
-    pub claim: StatementCard,
+    pub claim: Shared<StatementCard>,
     pub why: String,
     pub notices: Vec<Notice>,
     pub facts: Facts,

@@ -11,6 +11,7 @@ mod coverage;
 mod credits;
 mod facts;
 mod feed;
+mod fingerprint;
 mod formal;
 mod front;
 mod history;
@@ -30,6 +31,7 @@ mod reading;
 mod record;
 mod run;
 mod search;
+mod shared;
 mod shown;
 mod sitemap;
 mod titles;
@@ -48,6 +50,7 @@ pub use claim::{Argument, Citation, Judged};
 pub use coverage::{Cell as CoverageCell, Coverage};
 pub use facts::{Fact, Facts};
 pub use feed::{Feed, FeedEntry};
+pub use fingerprint::Fingerprint;
 pub use formal::{FormalStatement, ShownDeclaration};
 pub use front::{FrontPage, MissionSummary};
 pub use lead_in::LeadIn;
@@ -63,12 +66,15 @@ pub use reading::{ReadingPage, ReadingStep};
 pub use record::{CommentRow, Draft, RecordPage, RevisionRow};
 pub use run::{RunCard, RunFile, RunFiles, RunStream, RunsOfHolder};
 pub use search::{SearchDocument, SearchDocuments};
+pub use shared::Shared;
 pub use shown::{RecordCard, StatementCard};
 pub use sitemap::Sitemap;
 
 use crate::Status;
+use crate::wording::Versions;
 use history::History;
 use index::Index;
+use shared::Recent;
 
 /// The pages of one ledger.
 pub struct Catalogue<'a> {
@@ -77,6 +83,12 @@ pub struct Catalogue<'a> {
     bundles: Vec<RevisionId>,
     index: Index<'a>,
     history: OnceLock<History<'a>>,
+    links: Recent<Shared<Link>>,
+    signatures: Recent<Shared<Signed>>,
+    records: Recent<Shared<RecordCard>>,
+    statements: Recent<Option<Shared<StatementCard>>>,
+    /// By the newer of the two.
+    versions: Recent<Shared<Versions>>,
 }
 
 /// What is published at one address.
@@ -117,7 +129,19 @@ pub type Emit<'e, 'c> = &'e mut dyn FnMut(Page<'c>) -> Result<()>;
 
 impl<'a> Catalogue<'a> {
     pub fn new(assessed: &'a Assessed, bundles: Vec<RevisionId>) -> Self {
-        Self { assessed, bundles, index: Index::new(assessed), history: OnceLock::new() }
+        const RECENT: usize = 256;
+        Self {
+            assessed,
+            bundles,
+            index: Index::new(assessed),
+            history: OnceLock::new(),
+            // A link is small, and any page may have it.
+            links: Recent::with_places(assessed.ledger.size()),
+            signatures: Recent::with_places(RECENT),
+            records: Recent::with_places(RECENT),
+            statements: Recent::with_places(RECENT),
+            versions: Recent::with_places(RECENT),
+        }
     }
 
     fn history(&self) -> &History<'a> {

@@ -145,7 +145,9 @@ fn other_revisions<'a>(catalogue: &Catalogue<'a>, record: Revision<'a>) -> Optio
     let assessed = catalogue.assessed;
     let link = |other: Revision| {
         let link = catalogue.link_to(other);
-        Phrase::link(link.path, format!("revision {}", other.number())).and(" ").and(link.badge)
+        Phrase::link(link.path.clone(), format!("revision {}", other.number()))
+            .and(" ")
+            .and(link.badge.clone())
     };
     let others = assessed.successors(record).rev().filter(|&other| other != record);
     let others = Phrase::join(others.take(MOST_REVISIONS).map(link), ", ");

@@ -10,7 +10,7 @@ use cairn_diagnostic::{Code, Diagnostic};
 use cairn_text::{Macros, mentions};
 use serde::Serialize;
 
-use super::{Catalogue, Link, run};
+use super::{Catalogue, Link, Shared, run};
 use crate::{Phrase, address, reference_files};
 
 const UNTYPESET: Code = Code::Local("untypeset");
@@ -37,7 +37,7 @@ pub struct Body {
     /// Starts the id of each footnote, since several bodies share a page.
     pub id_prefix: String,
     /// By what is written between the brackets. One that names nothing is not here.
-    pub mentions: BTreeMap<String, Link>,
+    pub mentions: BTreeMap<String, Shared<Link>>,
     /// The files that say what its citations mean. Empty if it has none.
     pub references: Vec<Attachment>,
     /// The record's name, which is also that of its attachments' folder.
@@ -138,7 +138,7 @@ impl<'a> Catalogue<'a> {
 
     /// A mention is part of a signed sentence, so it keeps the title that its author saw. It leads to the wording that
     /// the record relies on, if there is one, and otherwise to the newest.
-    pub(super) fn mentioned(&self, from: Revision<'a>, written: &str) -> Option<Link> {
+    pub(super) fn mentioned(&self, from: Revision<'a>, written: &str) -> Option<Shared<Link>> {
         let newest = self.assessed.mention(from, written)?;
         let is_exact = || written.trim().parse().is_ok_and(|reference: Reference| reference.at.is_some());
         if newest.namesakes().nth(1).is_none() || is_exact() {
@@ -148,14 +148,14 @@ impl<'a> Catalogue<'a> {
             from.premises().filter_map(|premise| premise.claim()).find(|claim| claim.line() == newest.line());
         let target = pinned.map_or(newest, |pinned| self.assessed.representative(pinned.wording()));
         let seen = self.seen_from(from, pinned.unwrap_or(newest), pinned.is_some());
-        let mut link = self.link_to(target);
+        let mut link = Link::clone(&self.link_to(target));
         let title = self.title(seen);
         // The title of one wording must not be shown with the standing of another.
         if seen.wording() != target.wording() && title.source != link.title.source {
             link.tone = None;
             link.badge = Phrase::default();
         }
-        Some(Link { title, ..link })
+        Some(Shared::new(Link { title, ..link }))
     }
 
     /// The revision of `named` that was newest when `from` was sealed or, if it came later, its first.

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::lead_in::{LeadIns, rank};
-use super::{Bounded, Catalogue, Emit, LeadIn, Link, PageCard, Pager, RecordCard, StatementCard};
+use super::{Bounded, Catalogue, Emit, LeadIn, Link, PageCard, Pager, RecordCard, Shared, StatementCard};
 use crate::evidence::defect;
 use crate::explain::explain_to_a_stranger;
 use crate::{Phrase, Share, Span, State, Text, address};
@@ -27,7 +27,7 @@ pub(super) type Readings<'a> = BTreeMap<RevisionId, Vec<Revision<'a>>>;
 
 #[derive(Serialize)]
 pub struct ReadingPage {
-    pub target: Link,
+    pub target: Shared<Link>,
     /// Its own address, which is permanent.
     pub path: String,
     pub why: String,
@@ -43,8 +43,8 @@ pub struct ReadingStep {
     /// The addresses of its claim's revisions. On this page, a link to one of them leads to the step.
     pub paths: Vec<String>,
     pub lead_in: Option<LeadIn>,
-    pub claim: StatementCard,
-    pub evidence: Bounded<RecordCard>,
+    pub claim: Shared<StatementCard>,
+    pub evidence: Bounded<Shared<RecordCard>>,
     /// Where it does not stand: the proofs that were withdrawn or rejected, each with why.
     pub set_aside: Bounded<Phrase>,
     /// Why it is no finished step.

@@ -11,8 +11,8 @@ use super::lists::Overflow;
 use super::notices::{self, Notice};
 use super::part::topic;
 use super::{
-    Argument, Bounded, BranchRuns, Catalogue, Emit, Facts, Link, PageCard, RecordCard, RunCard, Signed,
-    StatementCard, branch, claim, contents, facts, formal, run,
+    Argument, Bounded, BranchRuns, Catalogue, Emit, Facts, Link, PageCard, RecordCard, RunCard, Shared,
+    Signed, StatementCard, branch, claim, contents, facts, formal, run,
 };
 use crate::comment::conversation;
 use crate::wording::{Versions, revision_versions};
@@ -31,13 +31,13 @@ pub struct RecordPage {
     pub heading: Phrase,
     pub reference: String,
     pub notices: Vec<Notice>,
-    pub record: RecordCard,
+    pub record: Shared<RecordCard>,
     /// For a context: the claims that it mentions on lines of their own, which are shown in full.
-    pub embedded: Vec<(Link, StatementCard)>,
+    pub embedded: Vec<(Shared<Link>, Shared<StatementCard>)>,
     /// The record itself, or the claim that it is evidence for.
-    pub claim: Option<StatementCard>,
+    pub claim: Option<Shared<StatementCard>>,
     pub about: Facts,
-    pub judgments: Option<Bounded<RecordCard>>,
+    pub judgments: Option<Bounded<Shared<RecordCard>>>,
     pub comments: Bounded<CommentRow>,
     pub related: Vec<(&'static str, Bounded<Phrase>)>,
     pub revisions: Option<Bounded<RevisionRow>>,
@@ -58,7 +58,7 @@ pub struct CommentRow {
     pub depth: usize,
     /// What opens a thread is on, unless that is the very revision of the page.
     pub on: Option<Phrase>,
-    pub record: RecordCard,
+    pub record: Shared<RecordCard>,
 }
 
 #[derive(Serialize)]
@@ -67,9 +67,9 @@ pub struct RevisionRow {
     pub path: String,
     pub is_shown: bool,
     pub badge: Phrase,
-    pub signed: Signed,
+    pub signed: Shared<Signed>,
     /// The revision that it replaces, and itself.
-    pub versions: Versions,
+    pub versions: Shared<Versions>,
 }
 
 /// A record that the preview shows as if it were sealed.
@@ -155,7 +155,10 @@ fn heading(catalogue: &Catalogue, record: Revision) -> Phrase {
     }
 }
 
-fn embedded<'a>(catalogue: &Catalogue<'a>, context: Revision<'a>) -> Vec<(Link, StatementCard)> {
+fn embedded<'a>(
+    catalogue: &Catalogue<'a>,
+    context: Revision<'a>,
+) -> Vec<(Shared<Link>, Shared<StatementCard>)> {
     let embed = |written| {
         let statement = catalogue.statement(catalogue.assessed.mention(context, written)?)?;
         Some((catalogue.mentioned(context, written)?, statement))
@@ -257,14 +260,17 @@ fn revisions<'a>(catalogue: &Catalogue<'a>, record: Revision<'a>) -> Option<Boun
     let from = all.iter().position(|&other| other == record)?.saturating_sub(NEAR_REVISIONS);
     let most = 2 * NEAR_REVISIONS + 1;
     let row = |other: Revision| {
-        let replaced = other.revises().next_back();
+        let versions = || {
+            let replaced = other.revises().next_back();
+            Shared::new(replaced.map(|old| revision_versions(old, other)).unwrap_or_default())
+        };
         Some(RevisionRow {
             number: other.number(),
             path: catalogue.permanent(other),
             is_shown: other == record,
-            badge: catalogue.link_to(other).badge,
+            badge: catalogue.link_to(other).badge.clone(),
             signed: catalogue.signed(other.entry_index()),
-            versions: replaced.map(|old| revision_versions(old, other)).unwrap_or_default(),
+            versions: catalogue.versions.get(other.id().get(), versions),
         })
     };
     Some(Bounded::new(&all[from..], most, || catalogue.path(all[from + most]), row))

@@ -5,7 +5,7 @@ use cairn_core::record::{Content, Finding, Kind, Level, Method};
 use serde::Serialize;
 
 use super::link::unsealed_caution;
-use super::{Body, Bounded, Catalogue, Facts, Signed, facts};
+use super::{Body, Bounded, Catalogue, Facts, Shared, Signed, facts};
 use crate::{Phrase, StandingCard, State, Text};
 
 const MOST_JUDGMENTS: usize = 10;
@@ -18,7 +18,7 @@ pub struct RecordCard {
     pub heading: Phrase,
     pub path: String,
     pub state: Option<State>,
-    pub signed: Signed,
+    pub signed: Shared<Signed>,
     /// A context's, which are never shown apart from it.
     pub qualifications: Vec<Phrase>,
     pub body: Body,
@@ -43,7 +43,11 @@ pub struct StatementCard {
 }
 
 impl<'a> Catalogue<'a> {
-    pub(super) fn record_card(&self, record: Revision<'a>) -> RecordCard {
+    pub(super) fn record_card(&self, record: Revision<'a>) -> Shared<RecordCard> {
+        self.records.get(record.id().get(), || Shared::new(self.new_record_card(record)))
+    }
+
+    fn new_record_card(&self, record: Revision<'a>) -> RecordCard {
         let noun = self.noun(record);
         let heading = match (&record.title, record.evidence()) {
             (None, Some(_)) => noun.as_str().into(),
@@ -69,7 +73,11 @@ impl<'a> Catalogue<'a> {
     }
 
     /// None unless the record is a claim.
-    pub(super) fn statement(&self, claim: Revision<'a>) -> Option<StatementCard> {
+    pub(super) fn statement(&self, claim: Revision<'a>) -> Option<Shared<StatementCard>> {
+        self.statements.get(claim.id().get(), || self.new_statement(claim).map(Shared::new))
+    }
+
+    fn new_statement(&self, claim: Revision<'a>) -> Option<StatementCard> {
         let standing = StandingCard::of(self.assessed, claim)?;
         let mut cautions = standing.cautions();
         cautions.extend(unsealed_caution(claim).map(String::from));
@@ -98,7 +106,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// For showing evidence inside another page. The evidence's own page leads to all of them.
-    pub(super) fn some_judgments(&self, evidence: Revision<'a>) -> Bounded<RecordCard> {
+    pub(super) fn some_judgments(&self, evidence: Revision<'a>) -> Bounded<Shared<RecordCard>> {
         let all = self.judgments(evidence);
         Bounded::new(
             &all,

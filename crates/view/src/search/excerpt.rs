@@ -18,7 +18,7 @@ const FORMULA: char = '\u{fffc}';
 /// source, with symbols for the commands that have one. Nothing is dropped that bears on its meaning.
 pub fn plain(markdown: &str, macros: &Macros) -> String {
     let markdown = markdown.replace(FORMULA, " ");
-    let mut prose = String::new();
+    let mut prose = String::with_capacity(markdown.len());
     let mut formulas = vec![];
     let mut copied = 0;
     for piece in pieces(&markdown) {
@@ -33,17 +33,17 @@ pub fn plain(markdown: &str, macros: &Macros) -> String {
     }
     prose += &markdown[copied..];
 
-    let mut line = String::new();
+    let mut line = String::with_capacity(markdown.len());
     let mut formulas = prose.match_indices(FORMULA).map(|(at, _)| at).zip(formulas).peekable();
     for (event, span) in parser(&prose).into_offset_iter() {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 // A formula in a link's address is in no text.
                 while formulas.next_if(|(at, _)| *at < span.start).is_some() {}
-                for c in text.chars() {
-                    match formulas.next_if(|_| c == FORMULA) {
-                        Some((_, formula)) => line += &formula,
-                        None => line.push(c),
+                for part in text.split_inclusive(FORMULA) {
+                    match part.strip_suffix(FORMULA).and_then(|before| Some((before, formulas.next()?))) {
+                        Some((before, (_, formula))) => line.extend([before, &formula]),
+                        None => line.push_str(part),
                     }
                 }
             }
@@ -56,16 +56,23 @@ pub fn plain(markdown: &str, macros: &Macros) -> String {
 }
 
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len() + 1);
+    for word in text.split_whitespace() {
+        line.push_str(word);
+        line.push(' ');
+    }
+    line.pop();
+    line
 }
 
 fn with_symbols(tex: &str, macros: &Macros) -> String {
     const MOST_EXPANSIONS: usize = 100;
     const LONGEST_DEFINITION: usize = 60;
-    let mut unread: Vec<_> = tokens(tex).collect();
+    let mut unread = Vec::with_capacity(tex.len());
+    unread.extend(tokens(tex));
     unread.reverse();
     let mut expansions = 0;
-    let mut line = String::new();
+    let mut line = String::with_capacity(tex.len());
     let mut follows_a_command = false;
     while let Some(token) = unread.pop() {
         let definition = macros.get(token);
@@ -82,23 +89,23 @@ fn with_symbols(tex: &str, macros: &Macros) -> String {
             continue;
         }
         let shown = match token {
-            _ if definition.is_some() => token.into(),
-            "\\mathbb" => take_blackboard_letter(&mut unread).map_or(token.into(), String::from),
-            "\\left" | "\\right" | "\\big" | "\\Big" | "\\displaystyle" | "\\!" => String::new(),
-            "\\," | "\\;" | "\\ " | "\\quad" | "\\qquad" | "~" => " ".into(),
-            _ => symbol_of(token).unwrap_or(token).to_owned(),
+            _ if definition.is_some() => token,
+            "\\mathbb" => take_blackboard_letter(&mut unread).unwrap_or(token),
+            "\\left" | "\\right" | "\\big" | "\\Big" | "\\displaystyle" | "\\!" => "",
+            "\\," | "\\;" | "\\ " | "\\quad" | "\\qquad" | "~" => " ",
+            _ => symbol_of(token).unwrap_or(token),
         };
         if follows_a_command && shown.starts_with(|c: char| c.is_ascii_alphabetic()) {
             line.push(' ');
         }
         follows_a_command = shown.starts_with('\\') && shown.ends_with(|c: char| c.is_ascii_alphabetic());
-        line += &shown;
+        line += shown;
     }
     line
 }
 
 /// Takes `{F}` or ` F` from the end of `unread`, which is in reverse order.
-fn take_blackboard_letter(unread: &mut Vec<&str>) -> Option<char> {
+fn take_blackboard_letter(unread: &mut Vec<&str>) -> Option<&'static str> {
     let (letter, length) = match unread[..] {
         [.., "}", letter, "{"] => (letter, 3),
         [.., letter, " "] => (letter, 2),

@@ -63,7 +63,12 @@ impl<'a> Hits<'a> {
         let mut hits = Self { assessed, read, query: Query::new(typed), records: vec![] };
 
         let records = searched_records(assessed);
-        let weigh = |&record: &Revision| hits.searchable(record).weights(|term| hits.query.concerns(term));
+        let weigh = |&record: &Revision| {
+            let mut weights = vec![];
+            let keep = |term: &str, weight| weights.push((term.to_owned(), weight));
+            hits.searchable(record).each_weight(|term| hits.query.concerns(term), keep);
+            weights
+        };
         let weights: Vec<_> = records.par_iter().map(weigh).collect();
         let mut postings = Postings::default();
         for (number, weights) in weights.into_iter().enumerate() {

@@ -4,8 +4,7 @@ use cairn_core::ledger::Revision;
 use cairn_core::record::Kind;
 use cairn_core::standing::Assessed;
 use cairn_text::Macros;
-use foldhash::HashMap;
-use serde::Serialize;
+use foldhash::{HashMap, HashMapExt};
 
 use super::excerpt::{one_line, plain};
 use super::query::{key_of, typed_words};
@@ -21,7 +20,6 @@ const OWN_NAME: u8 = 3;
 const TITLE: u8 = 2;
 pub const PERHAPS: u8 = 1;
 
-#[derive(Serialize)]
 pub struct Searchable {
     kind: Kind,
     /// Its name and its label.
@@ -76,18 +74,20 @@ impl Searchable {
 
     /// One line, from which an excerpt is cut.
     pub fn text(&self) -> String {
-        one_line(&format!("{} {}", plain(&self.body, &self.macros), self.output))
+        let body = plain(&self.body, &self.macros);
+        if self.output.is_empty() { body } else { one_line(&format!("{body} {}", self.output)) }
     }
 
-    /// Those of its terms and keys that are wanted, each with its weight.
-    pub fn weights(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, u8)> {
-        let mut tallies = HashMap::<String, Tally>::default();
+    /// Visits those of its terms and keys that are wanted, each once and with its weight.
+    pub fn each_weight(&self, is_wanted: impl Fn(&str) -> bool, mut visit: impl FnMut(&str, u8)) {
+        // The terms lie end to end in one string, since a string for each would cost more than finding them.
+        let mut terms = String::with_capacity(self.body.len());
+        let mut occurrences = vec![];
         let mut count = |text: &str, in_body: usize, elsewhere: usize| {
             each_term(text, &self.macros, &mut |term| {
                 if term.len() <= LONGEST_TERM && is_wanted(term) {
-                    let tally = tallies.entry(term.into()).or_default();
-                    tally.in_body += in_body;
-                    tally.elsewhere = tally.elsewhere.max(elsewhere);
+                    occurrences.push((terms.len()..terms.len() + term.len(), Tally { in_body, elsewhere }));
+                    terms.push_str(term);
                 }
             });
         };
@@ -100,11 +100,21 @@ impl Searchable {
             count(heading, 0, 10 + 12 * 8 / heading.len().max(8));
         }
 
+        let mut tallies = HashMap::<&str, Tally>::with_capacity(occurrences.len());
+        for (span, one) in occurrences {
+            let tally = tallies.entry(&terms[span]).or_default();
+            tally.in_body += one.in_body;
+            tally.elsewhere = tally.elsewhere.max(one.elsewhere);
+        }
         let length = self.body.len() + self.output.len();
-        let weigh = |tally: Tally| (body_weight(tally.in_body, length) + tally.elsewhere) as u8;
-        let mut weights: Vec<_> = tallies.into_iter().map(|(term, tally)| (term, weigh(tally))).collect();
-        weights.extend(self.keys().into_iter().filter(|(key, _)| is_wanted(key)));
-        weights
+        for (term, tally) in tallies {
+            visit(term, (body_weight(tally.in_body, length) + tally.elsewhere) as u8);
+        }
+        for (key, weight) in self.keys() {
+            if is_wanted(&key) {
+                visit(&key, weight);
+            }
+        }
     }
 
     /// The queries that name this record outright. A section's title is none, so that its claims come before it.

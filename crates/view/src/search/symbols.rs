@@ -49,7 +49,7 @@ pub fn command_of(word: &str) -> Option<&'static str> {
 }
 
 /// `𝔽` for `F`.
-pub fn blackboard(letter: char) -> Option<char> {
+pub fn blackboard(letter: char) -> Option<&'static str> {
     const LETTERS: &str = "𝔸𝔹ℂ𝔻𝔼𝔽𝔾ℍ𝕀𝕁𝕂𝕃𝕄ℕ𝕆ℙℚℝ𝕊𝕋𝕌𝕍𝕎𝕏𝕐ℤ";
-    LETTERS.chars().nth(('A'..='Z').position(|capital| capital == letter)?)
+    LETTERS.split_inclusive(|_| true).nth(('A'..='Z').position(|capital| capital == letter)?)
 }

@@ -12,7 +12,7 @@ use cairn_text::{equation_id, equation_tags, is_number_key, mentions, number_key
 
 use crate::Text;
 use crate::pages::prose::id_prefix;
-use crate::pages::{Body, Catalogue, Link};
+use crate::pages::{Body, Catalogue, Link, Shared};
 
 /// What authors write before a reference, besides the word that its statement or section is headed with.
 const NOUNS: &str = "theorem thm lemma lemmata lem proposition prop corollary corollaries cor claim fact result
@@ -190,13 +190,13 @@ impl<'a> Catalogue<'a> {
         &self,
         record: Revision<'a>,
         text: &str,
-        links: &mut BTreeMap<String, Link>,
+        links: &mut BTreeMap<String, Shared<Link>>,
     ) -> String {
         // The noun that the last reference went without, since the text had it.
         let mut shared_noun = None;
         with_numbers(self.assessed, record, text, |reference| {
             let Reference { written, target, key, part, before, is_alone_on_its_line } = reference;
-            let mut link = links.get(written)?.clone();
+            let mut link = Link::clone(links.get(written)?);
             // A mention may lead to an earlier wording, whose equations are others.
             let key = key.filter(|_| link.path == self.path(target));
             let equation = key.and_then(|key| self.equation_path(target, key));
@@ -222,7 +222,7 @@ impl<'a> Catalogue<'a> {
             link.title = Text::of(target, &shown);
             link.path = equation.unwrap_or(link.path);
             let spelling = format!("{written}#{}", links.len());
-            links.insert(spelling.clone(), link);
+            links.insert(spelling.clone(), Shared::new(link));
             Some(format!("[[{spelling}]]"))
         })
     }

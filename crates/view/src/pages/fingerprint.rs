@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, BorshSerialize, BorshDeserialize)]
-pub struct Fingerprint([u8; 16]);
+pub struct Fingerprint(u128);
 
 thread_local! {
     /// Hashing many small pieces is slow, so they are gathered here.
@@ -17,16 +17,16 @@ impl Fingerprint {
     pub fn of(inputs: &impl Serialize) -> Self {
         let mut buffer = BUFFER.take();
         buffer.clear();
-        serde_json::to_writer(&mut buffer, inputs).expect("a card is text, numbers and lists");
+        // With the fields' names, so that one that is left out cannot make two cards look alike.
+        rmp_serde::encode::write_named(&mut buffer, inputs).expect("a card is text, numbers and lists");
         let mut digest = [0; 16];
-        blake3::Hasher::new().update(&buffer).finalize_xof().fill(&mut digest);
+        digest.copy_from_slice(&blake3::hash(&buffer).as_bytes()[..16]);
         BUFFER.set(buffer);
-        Self(digest)
+        Self(u128::from_le_bytes(digest))
     }
 
     /// Eight hexadecimal digits.
-    pub(crate) fn short(self) -> String {
-        let [a, b, c, d, ..] = self.0;
-        format!("{:08x}", u32::from_be_bytes([a, b, c, d]))
+    pub fn short(self) -> String {
+        format!("{:08x}", self.0 as u32)
     }
 }
