@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use blake3::{Hash, Hasher, OUT_LEN};
 use borsh::{BorshDeserialize, BorshSerialize};
 
-pub use stamp::{Moment, Stamp};
+pub use stamp::{Moment, OpenFolder, Stamp};
 
 /// Past either of these the files that were written longest ago are removed.
 const MOST_BYTES: u64 = 2 << 30;

@@ -23,6 +23,11 @@ pub struct Moment(i64);
 const SECOND: i64 = 1_000_000_000;
 
 impl Moment {
+    #[cfg(unix)]
+    fn new(seconds: i64, nanoseconds: i64) -> Self {
+        Self(seconds.saturating_mul(SECOND).saturating_add(nanoseconds))
+    }
+
     pub fn now() -> Self {
         let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         Self(since.as_nanos().try_into().unwrap_or_default())
@@ -42,12 +47,11 @@ impl Stamp {
     #[cfg(unix)]
     pub fn of(metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
-        let moment = |seconds: i64, nanos| Moment(seconds.saturating_mul(SECOND).saturating_add(nanos));
         Some(Self {
             inode: metadata.ino(),
             size: metadata.len(),
-            modified: moment(metadata.mtime(), metadata.mtime_nsec()),
-            changed: moment(metadata.ctime(), metadata.ctime_nsec()),
+            modified: Moment::new(metadata.mtime(), metadata.mtime_nsec()),
+            changed: Moment::new(metadata.ctime(), metadata.ctime_nsec()),
         })
     }
 
@@ -66,5 +70,38 @@ impl Stamp {
     pub fn is_settled_by(&self, moment: Moment) -> bool {
         let tick = if self.changed.0 % SECOND == 0 { Self::COARSE_TICK } else { Self::TICK };
         self.changed.0.saturating_add(tick.as_nanos() as i64) <= moment.0
+    }
+}
+
+/// For stamping many files of one folder, without the system's looking for that folder each time.
+pub struct OpenFolder(#[cfg(unix)] Option<fs::File>);
+
+#[cfg(unix)]
+impl OpenFolder {
+    pub fn at(path: &Path) -> Self {
+        Self(fs::File::open(path).ok())
+    }
+
+    /// As [`Stamp::at`], with a path inside the folder.
+    #[allow(clippy::unnecessary_cast, reason = "the fields' types differ from system to system")]
+    pub fn stamp(&self, path: &Path) -> Option<Stamp> {
+        let found = rustix::fs::statat(self.0.as_ref()?, path, rustix::fs::AtFlags::SYMLINK_NOFOLLOW).ok()?;
+        Some(Stamp {
+            inode: found.st_ino as u64,
+            size: found.st_size as u64,
+            modified: Moment::new(found.st_mtime as i64, found.st_mtime_nsec as i64),
+            changed: Moment::new(found.st_ctime as i64, found.st_ctime_nsec as i64),
+        })
+    }
+}
+
+#[cfg(not(unix))]
+impl OpenFolder {
+    pub fn at(_: &Path) -> Self {
+        Self()
+    }
+
+    pub fn stamp(&self, _: &Path) -> Option<Stamp> {
+        None
     }
 }

@@ -39,7 +39,7 @@ pub struct Founder {
 /// Reads every byte afresh and reports only damage. `since` are ids learnt elsewhere, and `base` a git revision:
 /// all of their entries must still be here.
 pub fn verify(store: &Store, since: &[String], base: Option<&str>) -> Result<Verified> {
-    let ledger = Arc::new(store.load(&store.list()?, Known::Nowhere)?);
+    let ledger = Arc::new(store.load(&mut store.list_with_empty_folders()?, Known::Nowhere)?);
     let mut faults = rolled_back(&ledger, since)?;
     let mut anchors = vec![];
     if let Some(base) = base {
@@ -126,7 +126,9 @@ pub fn check(workspace: &Workspace) -> Result<(Checked, Vec<Diagnostic>)> {
     let mut found = store.config().err().map(Failure::into_diagnostics).unwrap_or_default();
     found.extend(cairn_core::seal::invalid_records(&assessed));
     found.extend(ledger.faults().map(|(_, fault)| fault).filter(|fault| !fault.is_error()));
-    found.extend([assessed.warnings(), store.list()?.strays, store.public_keys()?.unread].concat());
+    found.extend(
+        [assessed.warnings(), store.list_with_empty_folders()?.strays, store.public_keys()?.unread].concat(),
+    );
     found.extend(super::citations::check(store, &assessed)?);
     found.extend(store.check_sealed_files(&paths_in(ledger, ledger.chain.indices())));
     found.extend(redacting::remains(store, ledger));

@@ -40,7 +40,8 @@ impl Workspace {
     /// The ledger as it is now. It fails on damage, but not on an invalid record.
     pub fn assess(&self) -> Result<Arc<Assessed>> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut listing = self.store.list()?;
+        let mut listing =
+            if loaded.is_some() { self.store.list()? } else { self.store.list_with_empty_folders()? };
         if let Some((_, ledger)) = loaded.as_ref().filter(|(known, _)| *known == listing) {
             return Ok(ledger.clone());
         }
@@ -49,10 +50,10 @@ impl Workspace {
             (None, Some(cache)) => Known::Cached(cache),
             (None, None) => Known::Nowhere,
         };
-        let ledger = self.store.load(&listing, known).or_else(|failure| {
+        let ledger = self.store.load(&mut listing, known).or_else(|failure| {
             // A listing made while others seal can have an entry without its parent.
             let earlier = std::mem::replace(&mut listing, self.store.list()?);
-            if earlier == listing { Err(failure) } else { self.store.load(&listing, known) }
+            if earlier == listing { Err(failure) } else { self.store.load(&mut listing, known) }
         })?;
         let _progress = Progress::new("Assessing", 0);
         let ledger = Arc::new(Assessed::new(Arc::new(ledger)));

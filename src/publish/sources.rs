@@ -2,18 +2,20 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use cairn_view::pages::Fingerprint;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::cache::{Cache, Moment, Stamp};
+use crate::cache::{Cache, Moment, OpenFolder, Stamp};
 
 /// Files by their paths in the site.
 type Files = Vec<(String, Stamp)>;
 
 pub struct Sources {
-    folder: PathBuf,
+    folder: OpenFolder,
+    name_in_cache: String,
     cache: Option<Cache>,
     earlier: HashMap<Fingerprint, Files>,
     kept: Mutex<Vec<Fingerprint>>,
@@ -23,10 +25,13 @@ pub struct Sources {
 
 impl Sources {
     pub fn of(folder: &Path, cache: Option<Cache>) -> Self {
+        // With a slash at its end or without.
+        let name_in_cache = format!("site {:?}", PathBuf::from_iter(folder));
         let earlier: Option<Vec<(Fingerprint, Files)>> =
-            cache.as_ref().and_then(|cache| cache.read(&name_in_cache(folder)));
+            cache.as_ref().and_then(|cache| cache.read(&name_in_cache));
         Self {
-            folder: folder.into(),
+            folder: OpenFolder::at(folder),
+            name_in_cache,
             cache,
             earlier: earlier.into_iter().flatten().collect(),
             kept: Mutex::default(),
@@ -37,7 +42,7 @@ impl Sources {
     /// Whether the last build made files from this source, and nobody has touched them since.
     pub fn keep(&self, source: Fingerprint) -> bool {
         let is_untouched =
-            |(path, stamp): &(String, Stamp)| Stamp::at(&self.folder.join(path)) == Some(*stamp);
+            |(path, stamp): &(String, Stamp)| self.folder.stamp(Path::new(path)) == Some(*stamp);
         let is_kept = self.earlier.get(&source).is_some_and(|files| files.iter().all(is_untouched));
         if is_kept {
             self.kept.lock().unwrap_or_else(PoisonError::into_inner).push(source);
@@ -61,21 +66,20 @@ impl Sources {
         if made.is_empty() {
             return;
         }
-        std::thread::sleep(Stamp::TICK);
-        let now = Moment::now();
-        let stamp_again = |(source, path, earlier): (Fingerprint, String, Option<Stamp>)| {
-            let stamp = Stamp::at(&self.folder.join(&path)).zip(earlier);
-            let stamp = stamp
-                .filter(|(stamp, earlier)| stamp.is_only_moved_since(earlier) && stamp.is_settled_by(now));
-            (source, stamp.map(|(stamp, _)| (path, stamp)))
-        };
-        let stamped: Vec<_> = made.into_par_iter().map(stamp_again).collect();
+        let moved = Instant::now();
+        let mut stamps: Vec<_> =
+            made.par_iter().map(|(_, path, earlier)| self.settled(path, *earlier)).collect();
+        // The files that were written or moved last have not settled yet.
+        std::thread::sleep(Stamp::TICK.saturating_sub(moved.elapsed()));
+        for ((_, path, earlier), stamp) in made.iter().zip(&mut stamps) {
+            *stamp = stamp.or_else(|| self.settled(path, *earlier));
+        }
 
         let mut fresh = HashMap::<Fingerprint, Files>::default();
         let mut incomplete = vec![];
-        for (source, file) in stamped {
-            match file {
-                Some(file) => fresh.entry(source).or_default().push(file),
+        for ((source, path, _), stamp) in made.into_iter().zip(stamps) {
+            match stamp {
+                Some(stamp) => fresh.entry(source).or_default().push((path, stamp)),
                 None => incomplete.push(source),
             }
         }
@@ -84,12 +88,14 @@ impl Sources {
         }
         let kept = self.kept.get_mut().unwrap_or_else(PoisonError::into_inner);
         let kept = kept.iter().map(|source| (source, &self.earlier[source]));
-        cache.write(&name_in_cache(&self.folder), &Vec::from_iter(kept.chain(&fresh)));
+        cache.write(&self.name_in_cache, &Vec::from_iter(kept.chain(&fresh)));
         cache.trim();
     }
-}
 
-fn name_in_cache(folder: &Path) -> String {
-    // With a slash at its end or without.
-    format!("site {:?}", PathBuf::from_iter(folder))
+    /// A file's stamp, if nothing but a move has happened to it since `earlier`, and any later change will show.
+    fn settled(&self, path: &str, earlier: Option<Stamp>) -> Option<Stamp> {
+        let now = Moment::now();
+        let stamp = self.folder.stamp(Path::new(path))?;
+        (stamp.is_only_moved_since(&earlier?) && stamp.is_settled_by(now)).then_some(stamp)
+    }
 }

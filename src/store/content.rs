@@ -41,8 +41,17 @@ pub enum Known<'a> {
 }
 
 impl Store {
-    /// An entry's folder is three deep, or is any above that with an entry's files in it.
     pub fn list(&self) -> Result<Listing> {
+        let mut listing = self.list_with_empty_folders()?;
+        // git makes a folder before its files. The listing must differ once they are there.
+        listing.folders = listing.folders.into_par_iter().filter(|folder| self.has_files(folder)).collect();
+        Ok(listing)
+    }
+
+    /// Quicker, and enough for [`Store::load`], which looks into each folder anyway.
+    ///
+    /// An entry's folder is three deep, or is any above that with an entry's files in it.
+    pub fn list_with_empty_folders(&self) -> Result<Listing> {
         let mut listing = Listing::default();
         let mut work = vec![];
         if self.path("content")?.is_dir() {
@@ -69,9 +78,7 @@ impl Store {
                 }
             }
         }
-        // git makes a folder before its files. The listing must differ once they are there.
-        listing.folders = listing.folders.into_par_iter().filter(|folder| self.has_files(folder)).collect();
-        listing.folders.sort_unstable();
+        listing.folders.par_sort_unstable();
         listing.strays.sort_by(|a, b| a.file.cmp(&b.file));
         Ok(listing)
     }
@@ -88,15 +95,15 @@ impl Store {
         })
     }
 
-    /// Verifies the listed entries, but for those that are known.
-    pub fn load(&self, listing: &Listing, known: Known) -> Result<Ledger> {
+    /// Verifies the listed entries, but for those that are known. It strikes the empty folders from the listing.
+    pub fn load(&self, listing: &mut Listing, known: Known) -> Result<Ledger> {
         let folders = &listing.folders;
         let progress = Progress::new("Verifying entries", folders.len());
         let open = |folder: &str| {
             progress.tick();
             self.open(folder)
         };
-        let opened = match known {
+        let opened: Vec<Opened> = match known {
             Known::Nowhere => folders.par_iter().map(|folder| open(folder).0).collect(),
             Known::Cached(cache) => remembered::open_all(cache, &self.root, folders, open),
             Known::Loaded(ledger) => {
@@ -109,6 +116,8 @@ impl Store {
                 folders.par_iter().map(recall_or_open).collect()
             }
         };
+        let mut has_files = opened.iter().map(Option::is_some);
+        listing.folders.retain(|_| has_files.next() == Some(true));
         let links = listing.strays.iter().filter(|stray| stray.is_error()).cloned().collect();
         Ok(assemble(opened, links, Some(&Vec::from_iter(self.public_keys()?.keys.into_values())))?)
     }

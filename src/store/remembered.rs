@@ -10,7 +10,7 @@ use cairn_core::record::Record;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::cache::{Cache, Moment, Stamp};
+use crate::cache::{Cache, Moment, OpenFolder, Stamp};
 
 /// The cache has a file for so many neighbouring entries, so a new entry rewrites little of it.
 const ENTRIES_PER_FILE: usize = 256;
@@ -62,8 +62,9 @@ fn open_group(
         HashMap::from_iter(remembered.into_iter().map(|known| (known.entry.folder().to_owned(), known)));
     let known = Vec::from_iter(folders.iter().map(|folder| (folder, remembered.remove(folder))));
 
+    let month = OpenFolder::at(&root.join(Path::new(&folders[0]).parent().unwrap_or(Path::new(""))));
     let recall_or_open = |(folder, known): (&String, Option<Owned>)| match known {
-        Some(known) if is_untouched(&root.join(folder), &known.stamps) => {
+        Some(known) if is_untouched(&month, folder, &known.stamps) => {
             let parsed = Parsed { entry: Arc::new(known.entry), records: known.records, unreadable: vec![] };
             (Some(Ok(Arc::new(parsed))), known.stamps, false)
         }
@@ -93,6 +94,7 @@ fn open_group(
     (found.into_iter().map(|(opened, ..)| opened).collect(), has_news)
 }
 
-fn is_untouched(folder: &Path, stamps: &Stamps) -> bool {
-    stamps.par_iter().with_min_len(256).all(|(path, stamp)| Stamp::at(&folder.join(path)) == *stamp)
+fn is_untouched(month: &OpenFolder, folder: &str, stamps: &Stamps) -> bool {
+    let name = Path::new(folder.rsplit('/').next().unwrap_or(folder));
+    stamps.par_iter().with_min_len(256).all(|(path, stamp)| month.stamp(&name.join(path)) == *stamp)
 }

@@ -37,11 +37,10 @@ struct Label {
 impl Chain {
     /// The entries must be distinct. Also returns, for each place, the position in `entries` that went there.
     pub fn new(entries: &[Arc<Entry>]) -> Result<(Self, Vec<usize>), Vec<Diagnostic>> {
-        let faults = Self::check(entries, |_| false);
+        let (faults, order) = rayon::join(|| Self::check(entries, |_| false), || sort(entries));
         if !faults.is_empty() {
             return Err(faults);
         }
-        let order = sort(entries);
         let entries = Vec::from_iter(order.iter().map(|&position| entries[position].clone()));
         let places = entries.iter().zip(0..).map(|(entry, at)| (entry.id(), EntryIndex(at))).collect();
         let mut chain = Self { labels: Vec::with_capacity(entries.len()), entries, places };

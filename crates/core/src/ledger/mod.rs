@@ -38,7 +38,7 @@ pub use rules::changed_term;
 pub use wordings::{Dependencies, squeezed};
 
 use crate::chain::{Chain, Entry, EntryId, EntryIndex, Name};
-use crate::record::{self, Record, Ref};
+use crate::record::{self, Kind, Record, Ref};
 use cairn_diagnostic::{Code, Diagnostic, Severity};
 
 /// An entry with its records read. It is shared, so a ledger with one more entry reads nothing again.
@@ -107,6 +107,7 @@ struct Place {
 /// What the ledger knows of one revision.
 struct Node {
     entry: EntryIndex,
+    kind: Kind,
     number: u32,
     /// The first revision with the same name, kind and subject.
     line: RevisionId,
@@ -127,8 +128,9 @@ impl Ledger {
         let (mut entries, mut nodes, mut faults) = (Vec::with_capacity(parsed.len()), vec![], vec![]);
         for ((entry, parsed), mission) in chain.indices().zip(parsed).zip(mission_of) {
             let first = nodes.len() as u32;
-            nodes.extend((first..).map(RevisionId).take(parsed.records.len()).map(|id| Node {
+            nodes.extend(parsed.records.iter().zip((first..).map(RevisionId)).map(|(record, id)| Node {
                 entry,
+                kind: record.kind(),
                 number: 1,
                 line: id,
                 wording: WordingId(id),

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 
 use super::{Ledger, Link, Mission, Node};
 use crate::chain::{Digest, Entry, EntryIndex, PublicKey};
-use crate::record::{Content, KeyName, Record, Ref};
+use crate::record::{self, Content, KeyName, Kind, Record, Ref};
 use crate::scope::Scope;
 
 /// One record in one entry. Dense, and in the order of the chain; it means nothing in another ledger.
@@ -49,6 +49,33 @@ pub struct Revision<'a> {
     pub(super) id: RevisionId,
 }
 
+/// As those of [`Record`], but a revision of another kind is not read. Many searches ask this of the whole ledger,
+/// and would spend their time waiting for memory.
+macro_rules! fields_by_kind {
+    ($($accessor:ident: $kind:ident,)*) => {
+        impl<'a> Revision<'a> {
+            $(pub fn $accessor(self) -> Option<&'a record::$kind> {
+                if self.kind() == Kind::$kind { self.record().$accessor() } else { None }
+            })*
+        }
+    };
+}
+
+fields_by_kind! {
+    claim: Claim,
+    comment: Comment,
+    context: Context,
+    evidence: Evidence,
+    grant: Grant,
+    redaction: Redaction,
+    review: Review,
+    revoke: Revoke,
+    rewording: Rewording,
+    run: Run,
+    verdict: Verdict,
+    withdrawal: Withdrawal,
+}
+
 impl<'a> Revision<'a> {
     fn node(self) -> &'a Node {
         &self.ledger.nodes[self.id.get()]
@@ -66,6 +93,10 @@ impl<'a> Revision<'a> {
     pub fn record(self) -> &'a Record {
         let place = &self.ledger.entries[self.entry_index().get()];
         &place.parsed.records[(self.id.0 - place.first) as usize]
+    }
+
+    pub fn kind(self) -> Kind {
+        self.node().kind
     }
 
     pub fn entry_index(self) -> EntryIndex {

@@ -111,7 +111,8 @@ pub fn plan(
         return Err(faults);
     }
     if !plan.entries.is_empty() {
-        plan.warnings.extend(new_warnings(before, &plan.after));
+        let warnings = plan.after.warnings_since(before);
+        plan.warnings.extend(warnings.into_iter().filter(|warning| warning.code != Code::LostPremise));
     }
     Ok(plan)
 }
@@ -126,18 +127,6 @@ pub fn invalid_records(ledger: &Assessed) -> Vec<Diagnostic> {
         .filter(Diagnostic::is_error)
         .map(|fault| fault.hint(hint))
         .collect()
-}
-
-fn new_warnings(before: &Assessed, after: &Assessed) -> Vec<Diagnostic> {
-    let mut warnings = after.warnings();
-    if !warnings.is_empty() {
-        let known =
-            foldhash::HashSet::from_iter(before.warnings().into_iter().map(|old| (old.file, old.message)));
-        warnings.retain(|new| {
-            new.code != Code::LostPremise && !known.contains(&(new.file.clone(), new.message.clone()))
-        });
-    }
-    warnings
 }
 
 /// If one mission's drafts refer to another mission, that one is sealed first. This looks for `"other/` in the

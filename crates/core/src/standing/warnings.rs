@@ -14,7 +14,24 @@ impl Assessed {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let mut all: Vec<_> =
             self.ledger.par_revisions().flat_map_iter(|record| self.warnings_on(record)).collect();
-        all.extend(self.circles());
+        all.extend(self.warnings_on_no_one_record());
+        all
+    }
+
+    /// Those that `earlier`, which has fewer entries, does not have.
+    pub fn warnings_since(&self, earlier: &Self) -> Vec<Diagnostic> {
+        let on_record = |record| {
+            without_known(self.warnings_on(record), || {
+                earlier.ledger.counterpart(record).map(|old| earlier.warnings_on(old)).unwrap_or_default()
+            })
+        };
+        let mut new: Vec<_> = self.ledger.par_revisions().flat_map_iter(on_record).collect();
+        new.extend(without_known(self.warnings_on_no_one_record(), || earlier.warnings_on_no_one_record()));
+        new
+    }
+
+    fn warnings_on_no_one_record(&self) -> Vec<Diagnostic> {
+        let mut all = Vec::from_iter(self.circles());
         all.extend(self.crossed_bounds());
         all.extend(self.ledger.missions().iter().filter(|mission| mission.shares_folder).map(|mission| {
             let message = format!(
@@ -275,4 +292,13 @@ fn circle_among<'a>(members: &[StatementId], ways: &Ways<'a>) -> Option<Vec<(Sta
         at = next;
     }
     Some(walk.split_off(places[&at]))
+}
+
+fn without_known(mut warnings: Vec<Diagnostic>, known: impl FnOnce() -> Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if !warnings.is_empty() {
+        let known = known();
+        let known = HashSet::from_iter(known.iter().map(|old| (&old.file, &old.message)));
+        warnings.retain(|new| !known.contains(&(&new.file, &new.message)));
+    }
+    warnings
 }
