@@ -94,7 +94,7 @@ test("on a phone, what is too wide scrolls by itself, with a shadow where it goe
 test("a preview is as wide as its formula, where the window has room", () =>
   visit(DISK, { viewport: DESKTOP }, async (page) => {
     await page.goto("m/user.html");
-    await page.locator('#statement a[href$="/long.html"]').hover();
+    await page.locator('#statement a[href="long.html"]').hover();
     const display = page.locator("#preview .display");
     assert.ok((await display.boundingBox()).width > 700);
     assert.ok(await display.evaluate((box) => box.scrollWidth <= box.clientWidth));

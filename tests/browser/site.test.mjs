@@ -30,7 +30,7 @@ testBothWays(
 
 testBothWays("a link previews a statement with its qualifications", async (page) => {
   await page.goto("sums/gap.html");
-  const link = page.locator('main a.claim[href$="/main.html"]:not(svg a)').first();
+  const link = page.locator('main a.claim[href="main.html"]:not(svg a)').first();
   const preview = page.locator("#preview");
   await link.hover();
   const shown = await preview.textContent();

@@ -174,3 +174,13 @@ fn an_empty_proof_is_warned_of_and_endless_front_matter_refused() {
     ledger.write("drafts/m/c.md", "+++\rkind = 'claim'\r+++\rSo.\r");
     assert_eq!(ledger.refuses("syntax")["message"], "its lines end in CR alone");
 }
+
+#[test]
+fn a_seal_warns_only_of_what_is_new() {
+    let ledger = Ledger::new();
+    ledger.draft("a", "claim", "", "See [[nowhere]].");
+    ledger.claim("b", "").proof("p", "a", "relies_on = 'b'").proof("q", "b", "relies_on = 'a'");
+    assert_eq!(ledger.run("seal --admit").codes(), ["unknown-mention", "circular"]);
+    assert_eq!(ledger.claim("c", "").run("seal").codes(), [""; 0]);
+    assert_eq!(ledger.warnings(), ["unknown-mention", "circular"]);
+}

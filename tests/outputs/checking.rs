@@ -46,6 +46,6 @@ fn a_bundles_link_says_what_has_happened_since() {
     ledger.ok("withdraw m/a.proof -m 'A gap'");
     let page = ledger.built("m/checkpoint.html");
     assert_has(&page, "1 result in it has fallen since");
-    assert_has(&page, r#"<dt>Fallen since</dt><dd><a class="ref claim" href="../m/a.html">The lemma</a>"#);
+    assert_has(&page, r#"<dt>Fallen since</dt><dd><a class="ref claim" href="a.html">The lemma</a>"#);
     assert_has(&page, "in the bundle: established (self)");
 }

@@ -31,7 +31,7 @@ fn a_step_comes_with_the_text_that_sets_its_notation_and_links_stay_on_the_page(
     assert!(!page.contains("A closing remark") && !page.contains("Named in Lean"));
     assert_has(&page, "Random ones.");
     assert_has(&page, "Only a model.");
-    assert_has(&page, r#"<a href="../m/chapter.html">Sums</a>"#);
+    assert_has(&page, r#"<a href="chapter.html">Sums</a>"#);
     assert_eq!(page.matches(r##"href="#step-1""##).count(), 2, "the mention, and the premise");
 }
 

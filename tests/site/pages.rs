@@ -139,6 +139,19 @@ fn a_long_list_goes_on_in_pages_of_its_own() {
 }
 
 #[test]
+fn links_within_a_mission_are_short_but_for_a_ledgers_own_templates() {
+    let ledger = Ledger::new();
+    ledger.mission("m2", "").claim("m2/far", "").seal();
+    ledger.claim("near", "").lemma("x", "relies_on = ['near', 'm2/far']").seal_admitted();
+    let page = Site::of(&ledger).page("m/x.html");
+    assert!(page.contains(r#"href="near.html""#) && !page.contains("m/near.html"));
+    assert!(page.contains(r#"href="../m2/far.html""#));
+
+    let site = Site::of(ledger.write("templates/claim.html", "{{ record.href }}"));
+    assert_eq!(site.page("m/x.html"), "../m/x.html");
+}
+
+#[test]
 fn no_name_collides_with_a_file_of_the_site() {
     let ledger = Ledger::empty();
     Site::of(&ledger).says("index.html", &["no mission yet"]);

@@ -3,7 +3,7 @@
 use cairn_typeset::escape;
 use cairn_view::pages::{Bounded, Link, Shared};
 
-use crate::html::{Html, href};
+use crate::html::Html;
 use crate::renderer::Renderer;
 
 /// Nodes on each side; the lists beside the drawing have the rest.
@@ -42,7 +42,7 @@ pub fn draw(
             let (class, shapes) = node(renderer, link, x, y(row));
             nodes += &format!(
                 r#"<a class="claim {class}" href="{}" tabindex="-1">{shapes}</a>"#,
-                escape(&href(&link.path))
+                escape(&renderer.href(&link.path))
             );
         }
         if total(side) > MOST_NODES {

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use memchr::memmem;
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Tag};
 
 use super::citation::Citation;
@@ -87,7 +88,10 @@ struct CodeBlock {
 }
 
 fn code_blocks(body: &str) -> Vec<CodeBlock> {
-    if !["```", "~~~", "    ", "\t"].iter().any(|sign| body.contains(sign)) {
+    if !["```", "~~~", "    ", "\t"]
+        .iter()
+        .any(|sign| memmem::find(body.as_bytes(), sign.as_bytes()).is_some())
+    {
         return Vec::new();
     }
     let mut blocks = Vec::new();

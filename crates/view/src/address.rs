@@ -1,7 +1,7 @@
 //! Where everything is published. These addresses are promised for good.
 //!
 //! No name holds an `@`, and whatever cairn adds to the names does, so the two cannot collide. Every page but the
-//! front page is one folder deep, so a link reads the same on all of them, and text is rendered once.
+//! front page is one folder deep, so a link reads the same on all of a mission's pages, and text is rendered once.
 
 use std::fmt::Display;
 

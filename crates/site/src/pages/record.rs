@@ -86,7 +86,7 @@ fn revision(renderer: &Renderer, row: &RevisionRow) -> Revision {
     };
     Revision {
         number: row.number,
-        href: href(&row.path),
+        href: renderer.href(&row.path),
         is_shown: row.is_shown,
         badge: renderer.html(&row.badge),
         signed: renderer.signed(&row.signed),

@@ -22,13 +22,15 @@ pub use record::Typeset;
 pub use shapes::{Fact, List, Notice, Pager, Share, tally};
 
 use crate::Site;
-use crate::html::href;
+use crate::html;
 
 /// Bytes that a difference keeps on each side of a change.
 pub const CONTEXT: usize = 160;
 
 pub struct Renderer<'s, 'a> {
     pub site: &'s Site<'a>,
+    /// The folder that its pages are in, if links within it are to be short.
+    folder: Option<&'s str>,
     bodies: Memo<RecordKey, Rc<Typeset>>,
     records: Memo<RecordKey, Value>,
     statements: Memo<RecordKey, Value>,
@@ -41,9 +43,10 @@ pub struct Renderer<'s, 'a> {
 }
 
 impl<'s, 'a> Renderer<'s, 'a> {
-    pub fn new(site: &'s Site<'a>) -> Self {
+    pub fn new(site: &'s Site<'a>, folder: Option<&'s str>) -> Self {
         Self {
             site,
+            folder,
             bodies: Memo::new(),
             records: Memo::new(),
             statements: Memo::new(),
@@ -56,7 +59,13 @@ impl<'s, 'a> Renderer<'s, 'a> {
 
     /// One for a single page, whose links to these paths stay on it.
     pub fn with_anchors(&self, anchors: HashMap<String, String>) -> Self {
-        Self { anchors, ..Self::new(self.site) }
+        Self { anchors, ..Self::new(self.site, self.folder) }
+    }
+
+    /// The shortest way from its pages to `path`.
+    pub fn href(&self, path: &str) -> String {
+        let beside = self.folder.and_then(|folder| path.strip_prefix(folder)?.strip_prefix('/'));
+        beside.map_or_else(|| html::href(path), String::from)
     }
 
     /// Where a link to a record, or to an equation in it, leads.
@@ -64,7 +73,7 @@ impl<'s, 'a> Renderer<'s, 'a> {
         let (page, equation) = path.split_once('#').unzip();
         match self.anchors.get(page.unwrap_or(path)) {
             Some(anchor) => format!("#{}", equation.unwrap_or(anchor)),
-            None => href(path),
+            None => self.href(path),
         }
     }
 

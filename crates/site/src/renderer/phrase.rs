@@ -98,7 +98,7 @@ impl Renderer<'_, '_> {
             Span::Record(link) => self.push_link(out, link),
             Span::Mention(link) => out.push_str(&self.mention(link)),
             Span::Link { path, label } => {
-                out.extend([r#"<a href=""#, TO_ROOT, &escape(path), r#"">"#]);
+                out.extend([r#"<a href=""#, &escape(&self.href(path)), r#"">"#]);
                 self.push_phrase(out, label);
                 out.push_str("</a>");
             }

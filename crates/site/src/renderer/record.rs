@@ -140,7 +140,7 @@ impl Renderer<'_, '_> {
                 kind: card.kind.as_str(),
                 noun: &card.noun,
                 heading: self.html(&card.heading),
-                href: href(&card.path),
+                href: self.href(&card.path),
                 state: card.state,
                 signed: self.signed(&card.signed),
                 qualifications: self.all(&card.qualifications),
@@ -156,7 +156,7 @@ impl Renderer<'_, '_> {
             Value::from_serializable(&Claim {
                 noun: &card.noun,
                 title: self.text(&card.title),
-                href: href(&card.path),
+                href: self.href(&card.path),
                 standing: card.standing.tone(),
                 has_limits: card.caveat.is_some() || !card.standing.limits().is_empty(),
                 assurance: card.assurance.map(|level| level.as_str()),
@@ -175,7 +175,7 @@ impl Renderer<'_, '_> {
                 name: &heading.name,
                 title: self.text(&heading.title),
                 plain: self.plain_text(&heading.title),
-                href: href(&heading.path),
+                href: self.href(&heading.path),
             })
         })
     }

@@ -97,10 +97,10 @@ impl Renderer<'_, '_> {
         self.signatures.get(&card.fingerprint(), || {
             Value::from_serializable(&Signed {
                 name: &card.signer.name,
-                href: href(&card.key_path),
+                href: self.href(&card.key_path),
                 agent: card.signer.agent.as_deref(),
                 date: &card.date,
-                log: href(&card.log_path),
+                log: self.href(&card.log_path),
                 unsealed: card.unsealed,
             })
         })

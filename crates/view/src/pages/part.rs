@@ -130,6 +130,22 @@ impl<'a> Catalogue<'a> {
         }
     }
 
+    /// The folder that has all of the part's pages, if they are one mission's.
+    pub fn folder_of(&self, part: &Part<'a>) -> Option<&str> {
+        let mission = match part.0 {
+            Pages::Records(ref records) => records.first()?.mission(),
+            Pages::Reading(target, _) => target.mission(),
+            Pages::Mission(mission)
+            | Pages::Claims(mission)
+            | Pages::Keys(mission)
+            | Pages::Credits(mission)
+            | Pages::Log(mission, _)
+            | Pages::Map(Some(mission)) => mission,
+            _ => return None,
+        };
+        Some(self.folder(mission))
+    }
+
     /// Makes the part's cards, one at a time.
     pub fn emit<'c>(&'c self, part: &Part<'a>, emit: Emit<'_, 'c>) -> Result<()> {
         match part.0 {
