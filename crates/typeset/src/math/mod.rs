@@ -35,7 +35,9 @@ const MAX_TOKENS: usize = 20_000;
 const MAX_COLUMNS: usize = 100;
 
 const SHARDS: usize = 64;
-const SHARD_BYTES: usize = 256 << 10;
+/// Together they hold the formulas of a large mission, so that a target's argument and the pages of its steps,
+/// which are made far apart, typeset them once.
+const SHARD_BYTES: usize = 1 << 20;
 
 /// Renders text, and remembers the formulas that it has typeset. Threads share one.
 pub struct Typesetter {
@@ -50,10 +52,10 @@ struct Shard {
 }
 
 struct Remembered {
-    tex: String,
+    tex: Box<str>,
     display: bool,
     macros: Macros,
-    markup: String,
+    markup: Box<str>,
 }
 
 impl Default for Typesetter {
@@ -69,7 +71,7 @@ impl Typesetter {
         let hash = FixedState::default().hash_one(asked);
         let shard = || self.cache[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = shard().formulas.get(&hash)
-            && (known.tex.as_str(), known.display, known.macros.identity()) == asked
+            && (&*known.tex, known.display, known.macros.identity()) == asked
         {
             out.push_str(&known.markup);
             return Ok(());
@@ -77,12 +79,13 @@ impl Typesetter {
         let mathml = expand::expand(tex, display, macros)?.convert()?;
         let markup = if display { lines::displayed(&mathml) } else { lines::inline(&mathml) };
         out.push_str(&markup);
+        let known = Remembered { tex: tex.into(), display, macros: macros.clone(), markup: markup.into() };
         let mut shard = shard();
         if shard.bytes > SHARD_BYTES {
             *shard = Shard::default();
         }
-        shard.bytes += size_of::<Remembered>() + tex.len() + markup.capacity();
-        shard.formulas.insert(hash, Remembered { tex: tex.into(), display, macros: macros.clone(), markup });
+        shard.bytes += size_of::<Remembered>() + tex.len() + known.markup.len();
+        shard.formulas.insert(hash, known);
         Ok(())
     }
 
