@@ -143,7 +143,8 @@ fn links_within_a_mission_are_short_but_for_a_ledgers_own_templates() {
     let ledger = Ledger::new();
     ledger.mission("m2", "").claim("m2/far", "").seal();
     ledger.claim("near", "").lemma("x", "relies_on = ['near', 'm2/far']").seal_admitted();
-    let page = Site::of(&ledger).page("m/x.html");
+    let site = Site::of(&ledger);
+    let page = site.page("m/x.html");
     assert!(page.contains(r#"href="near.html""#) && !page.contains("m/near.html"));
     assert!(page.contains(r#"href="../m2/far.html""#));
 
