@@ -35,7 +35,7 @@ const MAX_TOKENS: usize = 20_000;
 const MAX_COLUMNS: usize = 100;
 
 const SHARDS: usize = 64;
-/// Together they hold the formulas of a large mission, so that a target's argument and the pages of its steps,
+/// The shards hold the formulas of a large mission, so that a target's argument and the pages of its steps,
 /// which are made far apart, typeset them once.
 const SHARD_BYTES: usize = 1 << 20;
 
