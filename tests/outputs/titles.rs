@@ -61,7 +61,7 @@ fn a_mention_keeps_its_words_and_leads_to_the_wording_that_is_used() {
         .seal();
     let main = ledger.built(&format!("m/main@{first:.12}.html"));
     assert_has(&main, r#".html" title="defined an earlier wording">squarefree</a> number"#);
-    assert!(!main.contains(&format!("good@{second:.12}")) && !main.contains("m/good.html"));
+    assert!(!main.contains(&format!("good@{second:.12}")) && !main.contains("good.html"));
     // The notes rely on no wording, so they lead to the newest, but do not take its colour.
     assert_has(&ledger.read("site/m/notes.html"), r#"On <a href="good.html">squarefree</a> numbers"#);
 }
