@@ -81,7 +81,6 @@ pub struct Site<'a> {
     templates: Templates,
     /// Of the templates, and the variables that they all have.
     layout: Fingerprint,
-    has_own_templates: bool,
     typesetter: Typesetter,
     bibliographies: renderer::Bibliographies,
     warnings: Mutex<Vec<Diagnostic>>,
@@ -93,14 +92,12 @@ impl<'a> Site<'a> {
         let site = site_variable(&catalogue, &options, url.as_deref());
         let layout = Fingerprint::of(&(&site, Vec::from_iter(options.theme.own_templates())));
         let templates = options.theme.compile(tera::context! { site => &site, root => html::TO_ROOT })?;
-        let has_own_templates = options.theme.own_templates().next().is_some();
         Ok(Self {
             catalogue,
             options,
             url,
             templates,
             layout,
-            has_own_templates,
             typesetter: Typesetter::default(),
             bibliographies: Default::default(),
             warnings: Mutex::default(),
@@ -131,7 +128,8 @@ impl<'a> Site<'a> {
 
     fn render_part(&self, part: &Part<'a>, destination: Destination) -> Result<()> {
         // A ledger's templates may make a whole address of a link, so theirs all go through the root.
-        let folder = self.catalogue.folder_of(part).filter(|_| !self.has_own_templates);
+        let has_own_templates = self.options.theme.own_templates().next().is_some();
+        let folder = if has_own_templates { None } else { self.catalogue.folder_of(part) };
         let renderer = Renderer::new(self, folder);
         self.catalogue.emit(part, &mut |page| pages::write(&renderer, &page, destination))
     }
